@@ -1,0 +1,103 @@
+#include "base/json.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+static cJSON *broken_at(const char *text, const char *place, const char *origin, const char *cause,
+                        GError **error) {
+    size_t line = 1, column = 1;
+    for (const char *c = text; c < place; c++) {
+        line += *c == '\n';
+        column = *c == '\n' ? 1 : column + ((*c & 0xC0) != 0x80);
+    }
+    error_set(error, EXIT_BAD_INPUT, "%s: line %zu, column %zu: %s", origin, line, column, cause);
+    return NULL;
+}
+
+/* cJSON gives only a place, which can be one character late, so the cause is read off the text. */
+static cJSON *syntax_error(const char *text, const char *place, const char *origin,
+                           GError **error) {
+    if (place > text && strchr("}]/#'", place[-1]) && !strchr("\"{[", *place ? *place : '"')) {
+        place--;
+    }
+    const char *before = place;
+    while (before > text && g_ascii_isspace(before[-1])) before--;
+    const char *cause = "broken JSON: look for a missing comma, colon, quote or bracket";
+    if (!*place) {
+        cause = "broken JSON: the text ends too early";
+    } else if (strchr("}]", *place) && before > text && before[-1] == ',') {
+        cause = "broken JSON: a comma before a closing bracket";
+    } else if (strchr("/#", *place)) {
+        cause = "broken JSON: comments are not allowed";
+    } else if (*place == '\'' || (*place & 0x80)) {
+        cause = "broken JSON: text needs straight double quotes";
+    }
+    return broken_at(text, place, origin, cause, error);
+}
+
+/* The path of the first repeated key, or NULL. */
+static char *find_duplicate(const cJSON *node) {
+    if (!node->child) return NULL;
+    g_autoptr(GHashTable) seen =
+        cJSON_IsObject(node) ? g_hash_table_new(g_str_hash, g_str_equal) : NULL;
+    size_t index = 0;
+    for (const cJSON *child = node->child; child; child = child->next, index++) {
+        if (seen && !g_hash_table_add(seen, child->string)) return g_strdup(child->string);
+        g_autofree char *below = find_duplicate(child);
+        if (!below) continue;
+        return seen ? g_strdup_printf("%s.%s", child->string, below)
+                    : g_strdup_printf("%zu.%s", index, below);
+    }
+    return NULL;
+}
+
+static cJSON *parse(const char *text, size_t length, const char *origin, GError **error) {
+    /* Every parse writes cJSON's global error pointer. */
+    static GMutex parsing;
+    const char *end = NULL;
+    if (!g_utf8_validate_len(text, length, &end)) {
+        return broken_at(text, end, origin, "not UTF-8 text: save the file as UTF-8", error);
+    }
+    for (end = text; (end = strchr(end, '\\')) && end[1]; end += 2) {
+        if (g_str_has_prefix(end, "\\u0000")) {
+            return broken_at(text, end, origin, "text may not hold \\u0000", error);
+        }
+    }
+    g_mutex_lock(&parsing);
+    g_autoptr(cJSON) json = cJSON_ParseWithOpts(text, &end, true);
+    g_mutex_unlock(&parsing);
+    if (!json) return syntax_error(text, end ? end : text, origin, error);
+    g_autofree char *duplicate = find_duplicate(json);
+    if (duplicate) {
+        error_set(error, EXIT_BAD_INPUT, "%s: %s: is given twice", origin, duplicate);
+        return NULL;
+    }
+    return g_steal_pointer(&json);
+}
+
+cJSON *json_parse(const char *text, const char *origin, GError **error) {
+    return parse(text, strlen(text), origin, error);
+}
+
+cJSON *json_read_file(const char *path, GError **error) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    FILE *file = fopen(path, "rb");
+    int problem = file ? 0 : errno;
+    /* Read in pieces, so that a pipe works and an endless one is cut off. */
+    char piece[1 << 16];
+    while (file && !problem && !feof(file) && text->len <= JSON_FILE_MAX_BYTES) {
+        g_string_append_len(text, piece, (gssize)fread(piece, 1, sizeof piece, file));
+        if (ferror(file)) problem = errno;
+    }
+    if (file) fclose(file);
+    if (problem) {
+        error_set(error, EXIT_BAD_INPUT, "%s: cannot read it: %s", path, g_strerror(problem));
+        return NULL;
+    }
+    if (text->len > JSON_FILE_MAX_BYTES) {
+        error_set(error, EXIT_BAD_INPUT, "%s: is larger than the limit of %d MiB", path,
+                  JSON_FILE_MAX_BYTES >> 20);
+        return NULL;
+    }
+    return parse(text->str, text->len, path, error);
+}

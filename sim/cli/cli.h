@@ -1,0 +1,48 @@
+/* What the commands share. A command is one file, command_NAME.c, that defines COMMAND_NAME. */
+#pragma once
+
+#include "run/run.h"
+
+typedef struct {
+    const char *name, *arguments, *summary;
+    const char *details; /* more text for --help, or NULL */
+    /* argv[0] is the command's name. Returns the exit status, unless it sets the error. */
+    int (*run)(int argc, char **argv, GError **error);
+} command;
+
+/* --set, --model, --seed, --resolution and --jobs. Declare it as g_auto(shared_options) = {0}. */
+typedef struct {
+    char **sets, **models;
+    char *seed, *resolution, *jobs;
+} shared_options;
+
+void shared_options_clear(shared_options *options);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(shared_options, shared_options_clear)
+
+/* Parses the command's `own` options and, unless it is NULL, the `shared` ones. Returns the other
+ * arguments, for g_strfreev; there must be from `least` to `most`. */
+char **cli_parse(const command *c, const GOptionEntry *own, shared_options *shared, char **argv,
+                 size_t least, size_t most, GError **error);
+
+/* GOption misreads numbers, so options take them as text. NULL text leaves `value` as it is. */
+bool cli_whole_number(const char *option, const char *text, unsigned least, unsigned most,
+                      unsigned *value, GError **error);
+
+/* A scenario with the shared options applied. Declare it as g_auto(cli_scenario) = {0}. Its
+ * request shows warnings, and progress on a terminal. */
+typedef struct {
+    run_request request;
+    cJSON *document;
+    char *folder;
+    gint64 started_us, shown_us;
+} cli_scenario;
+
+void cli_scenario_clear(cli_scenario *s);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(cli_scenario, cli_scenario_clear)
+
+bool cli_scenario_open(cli_scenario *s, const char *path, const shared_options *options,
+                       GError **error);
+
+/* The same around a `document`, which it takes. `origin` and `options` must outlive it. */
+bool cli_scenario_adopt(cli_scenario *s, cJSON *document, const char *origin, const char *folder,
+                        const shared_options *options, GError **error);

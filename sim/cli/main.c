@@ -1,0 +1,64 @@
+#include "cli/cli.h"
+
+#include "base/nearest.h"
+#include <errno.h>
+#include <locale.h>
+#include <stdio.h>
+
+#define COMMAND(name) extern const command COMMAND_##name;
+#include "commands.def"
+#undef COMMAND
+
+static const command *const COMMANDS[] = {
+#define COMMAND(name) &COMMAND_##name,
+#include "commands.def"
+#undef COMMAND
+};
+
+static void print_help(FILE *out) {
+    fputs("tenantsim simulates tenant traffic on a partitioned store under several tenancy "
+          "models.\n\nUsage: tenantsim COMMAND [OPTION...] ARGUMENT...\n\nCommands:\n",
+          out);
+    for (size_t i = 0; i < G_N_ELEMENTS(COMMANDS); i++) {
+        fprintf(out, "  %-10s %s\n", COMMANDS[i]->name, COMMANDS[i]->summary);
+    }
+    fputs("\nSee tenantsim COMMAND --help for its options, and tenantsim --version.\n"
+          "Exit status: 0 done, 1 a check failed, 2 bad input or usage, 3 any other failure.\n",
+          out);
+}
+
+static int dispatch(int argc, char **argv, GError **error) {
+    if (argc < 2) {
+        print_help(stderr);
+        return EXIT_BAD_INPUT;
+    }
+    const char *word = argv[1];
+    if (g_str_equal(word, "--help") || g_str_equal(word, "-h") || g_str_equal(word, "help")) {
+        print_help(stdout);
+        return 0;
+    }
+    if (g_str_equal(word, "--version")) return puts("tenantsim " TENANTSIM_VERSION) < 0;
+    nearest best = {.word = word};
+    for (size_t i = 0; i < G_N_ELEMENTS(COMMANDS); i++) {
+        const command *c = COMMANDS[i];
+        if (g_str_equal(word, c->name)) return c->run(argc - 1, argv + 1, error);
+        nearest_offer(&best, c->name);
+    }
+    error_set(error, EXIT_BAD_INPUT, "unknown command \"%s\"; the nearest is \"%s\"", word,
+              best.name);
+    return EXIT_BAD_INPUT;
+}
+
+int main(int argc, char **argv) {
+    /* Text is UTF-8 everywhere, and numbers stay in the C locale. */
+    setlocale(LC_CTYPE, "C.UTF-8");
+    g_autoptr(GError) error = NULL;
+    int status = dispatch(argc, argv, &error);
+    if (!error && (fflush(stdout) != 0 || ferror(stdout))) {
+        error_set(&error, EXIT_OTHER_FAILURE, "standard output: cannot write it: %s",
+                  g_strerror(errno));
+    }
+    if (!error) return status;
+    fprintf(stderr, "tenantsim: %s\n", error->message);
+    return error_exit_status(error);
+}

@@ -1,0 +1,61 @@
+#include "cli/cli.h"
+
+void shared_options_clear(shared_options *options) {
+    g_strfreev(options->sets);
+    g_strfreev(options->models);
+    g_free(options->seed);
+    g_free(options->resolution);
+    g_free(options->jobs);
+}
+
+/* All are FILENAME options, which GOption passes on without converting them from the locale. */
+static void add_shared(GOptionContext *context, shared_options *shared) {
+    const GOptionEntry entries[] = {
+        {"set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &shared->sets,
+         "Change a setting, such as tenants.login.rate=500 (repeatable)", "PATH=VALUE"},
+        {"model", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &shared->models,
+         "Run only this model (repeatable)", "NAME"},
+        {"seed", 0, 0, G_OPTION_ARG_FILENAME, &shared->seed, "Seed of the random draws", "N"},
+        {"resolution", 0, 0, G_OPTION_ARG_FILENAME, &shared->resolution, "exact, flow or auto",
+         "R"},
+        {"jobs", 'j', 0, G_OPTION_ARG_FILENAME, &shared->jobs,
+         "Threads to use (default: one a core)", "N"},
+        {0}};
+    g_option_context_add_main_entries(context, entries, NULL);
+}
+
+char **cli_parse(const command *c, const GOptionEntry *own, shared_options *shared, char **argv,
+                 size_t least, size_t most, GError **error) {
+    g_autofree char *program = g_strdup_printf("tenantsim %s", c->name);
+    g_set_prgname(program);
+    g_autoptr(GOptionContext) context = g_option_context_new(c->arguments);
+    g_option_context_set_summary(context, c->summary);
+    g_option_context_set_description(context, c->details);
+    if (own) g_option_context_add_main_entries(context, own, NULL);
+    if (shared) add_shared(context, shared);
+    g_auto(GStrv) words = g_strdupv(argv);
+    if (!g_option_context_parse_strv(context, &words, error)) return NULL;
+    g_autoptr(GStrvBuilder) rest = g_strv_builder_new();
+    size_t count = 0;
+    for (char **word = words + 1; *word; word++) {
+        if (g_str_equal(*word, "--")) continue;
+        g_strv_builder_add(rest, *word);
+        count++;
+    }
+    if (count >= least && count <= most) return g_strv_builder_end(rest);
+    error_set(error, EXIT_BAD_INPUT, "usage: %s %s (see %s --help)", program, c->arguments,
+              program);
+    return NULL;
+}
+
+bool cli_whole_number(const char *option, const char *text, unsigned least, unsigned most,
+                      unsigned *value, GError **error) {
+    guint64 number;
+    if (!text) return true;
+    if (!g_ascii_string_to_unsigned(text, 10, least, most, &number, NULL)) {
+        return fail_input(error, "%s: must be a whole number from %u to %u, not \"%s\"", option,
+                          least, most, text);
+    }
+    *value = (unsigned)number;
+    return true;
+}

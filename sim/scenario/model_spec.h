@@ -1,0 +1,37 @@
+/* The settings of models: a preset, overrides, and containers with overrides of their own. */
+#pragma once
+
+#include "scenario/settings.h"
+
+typedef struct {
+    double split_time_s, storage_imbalance;
+} store_spec;
+
+/* Everything that decides how one container behaves. */
+typedef struct {
+    store_spec store;
+    void **policies; /* the config of each policy in the catalog */
+} container_settings;
+
+typedef struct {
+    const char *name;
+    ts_list tenants; /* of names; empty if it is not given */
+    container_settings settings;
+} container_spec;
+
+typedef struct {
+    const char *name, *type;
+    container_settings settings; /* of every container that is not listed */
+    container_spec *containers;
+    size_t container_count;
+    const cJSON *declared_containers;
+} model_spec;
+
+extern const ts_setting MODEL_SETTINGS[], CONTAINER_SETTINGS[], STORE_SETTINGS[];
+
+/* Reads `models`, or one model for each preset if it is NULL. */
+model_spec *model_specs_read(settings_reader *reader, const cJSON *models,
+                             const ts_catalog *catalog, cJSON *resolved, size_t *count);
+
+/* The `models` of a scenario that names none. */
+cJSON *model_specs_default(const ts_catalog *catalog);

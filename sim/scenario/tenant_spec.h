@@ -1,0 +1,38 @@
+/* The settings of tenants and of the keyspaces that they share. */
+#pragma once
+
+#include "scenario/settings.h"
+
+typedef struct {
+    const char *name;
+    double keys, zipf;
+} keyspace_spec;
+
+typedef struct {
+    bool on;
+    double swing, peak_s;
+} daily_spec;
+
+typedef struct {
+    const char *name;
+    int tier;
+    ts_curve rate; /* requests a second */
+    double repeat_s;
+    daily_spec daily;
+    double burstiness, scale, ru;
+    const char *keyspace_name, *key;
+    ts_curve storage; /* GB */
+    double retries, timeout_s;
+
+    size_t index;
+    const keyspace_spec *keyspace;
+    bool recorded; /* the trace has rows of it */
+} tenant_spec;
+
+extern const ts_setting KEYSPACE_SETTINGS[], TENANT_SETTINGS[];
+extern const char *const TIER_NAMES[];
+
+/* Checks the rules that span several settings, and finds its keyspace. */
+bool tenant_spec_finish(settings_reader *reader, tenant_spec *tenant, ts_list keyspaces);
+
+bool tenant_spec_has_traffic(const tenant_spec *tenant);

@@ -1,0 +1,199 @@
+/* The public header for tenancy models. A model is a preset over policies, and a policy is a
+ * table of settings and two hooks: `classify` turns traffic into rules, which are data, and
+ * `control` answers events with actions. The engine applies both at every resolution. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* What one physical partition can serve and hold. */
+#define TS_PARTITION_MAX_RU_PER_S 10000.0
+#define TS_PARTITION_MAX_GB 50.0
+
+#define TS_DURATION_MAX_S (10 * 366 * 86400.0)
+#define TS_PARTITIONS_MAX 1e8
+
+/* ---- Settings: one row drives reading, validation, --set, the resolved scenario and the docs. */
+
+typedef enum {
+    TS_BOOL,       /* bool */
+    TS_INTEGER,    /* double, a whole number */
+    TS_NUMBER,     /* double */
+    TS_TIME,       /* double, seconds */
+    TS_SIZE,       /* double, GB */
+    TS_TEXT,       /* const char * */
+    TS_CHOICE,     /* int, an index into `choices` */
+    TS_NAMES,      /* ts_list of const char *; one text stands for a list of one */
+    TS_CURVE,      /* ts_curve of numbers */
+    TS_SIZE_CURVE, /* ts_curve of GB */
+    TS_GROUP,      /* a struct described by `rows` */
+    TS_OPTIONAL,   /* a group that `false` turns off; its struct starts with `bool on` */
+    TS_LIST,       /* ts_list of structs described by `rows` and `item_size` */
+    TS_MAP,        /* the same by name; each struct starts with `const char *name` */
+    TS_OWN_READER, /* const cJSON *, an object that its owner reads */
+} ts_type;
+
+typedef struct {
+    double time_s, value;
+} ts_point;
+
+/* A constant is one point. An unset curve has none. */
+typedef struct {
+    const ts_point *points;
+    size_t count;
+} ts_curve;
+
+typedef struct {
+    void *items;
+    size_t count;
+} ts_list;
+
+/* A table ends with a row that has no name. A setting that is unset and has no preset reads as
+ * NAN, NULL, false, -1 (a choice) or empty. */
+typedef struct ts_setting {
+    const char *name;
+    ts_type type;
+    size_t offset;
+    const char *preset; /* the default, as JSON */
+    const char *help;
+    const char *unit;
+    double min, max; /* inclusive bounds on a number or on a curve's values */
+    bool required;
+    bool assumed; /* no source documents the default */
+    const char *const *choices;
+    const struct ts_setting *rows;
+    size_t item_size;
+} ts_setting;
+
+/* ---- Classification */
+
+typedef enum { TS_CRITICAL, TS_STANDARD, TS_OFFLINE } ts_tier;
+
+typedef struct {
+    const char *name;
+    ts_tier tier;
+    int priority; /* what its clients ask for; 0 is the highest */
+} ts_tenant;
+
+typedef enum { TS_PER_KEY, TS_PER_PARTITION, TS_PER_CONTAINER } ts_scope;
+
+/* An allowance of RU that is renewed each second. An attempt is served only while every budget
+ * that it is charged to is above zero; the overdraft is debt on the following seconds. Traffic
+ * that names the same `id` in the same scope shares the budget, and must describe it alike. */
+typedef struct {
+    int id;
+    ts_scope scope;
+    /* The rate is ru_per_s + share x the limit of the partition, or of the whole container. */
+    double ru_per_s, share;
+    /* Unused RU are banked, up to bank_s seconds of the rate, and lift a second's allowance to at
+     * most peak_ru_per_s. The bank starts empty. */
+    double bank_s, peak_ru_per_s;
+} ts_budget;
+
+/* Within a partition and a priority, an attempt goes by how far the RU that its group has already
+ * asked for in this second is past `free_share` x the limit, divided by `weight`: least first. */
+typedef struct {
+    enum { TS_NO_GROUPS, TS_GROUP_BY_KEY, TS_GROUP_BY_TENANT } by;
+    double free_share, weight;
+} ts_fairness;
+
+enum { TS_BUDGETS_MAX = 4 };
+
+/* The rules for one tenant's traffic. It starts as: container "shared", priority 0, no groups, and
+ * one budget, the partition's limit, which stays first. */
+typedef struct {
+    const char *container;
+    bool tenant_keys; /* keys are stored as TENANT/key */
+    int priority;     /* lower goes first */
+    ts_fairness fairness;
+    ts_budget budgets[TS_BUDGETS_MAX];
+    size_t budget_count;
+} ts_class;
+
+/* ---- Control */
+
+typedef struct {
+    const char *name;
+    double partitions;
+    double throughput_ru_per_s; /* provisioned; NAN under serverless */
+    double limit_ru_per_s;      /* of a partition with an equal share */
+    double storage_gb;
+    double peak_demand_ru_per_s; /* its busiest minute in the whole run */
+    bool scaling;                /* a scale-up is pending, so other changes are refused */
+} ts_container;
+
+/* A partition whose demand was above the share of its limit set by TS_WATCH. */
+typedef struct {
+    uint32_t id;
+    double demand_ru_per_s, top_key_ru_per_s;
+    double busy_for_s; /* the whole minutes in a row, up to this one, that it has been so */
+} ts_busy_partition;
+
+typedef enum {
+    TS_CREATE,  /* the container needs a size: some policy must answer with TS_PROVISION */
+    TS_START,   /* it has one */
+    TS_MINUTE,  /* a minute with traffic ended */
+    TS_RESIZED, /* its partition count or throughput changed */
+    TS_TIMER,   /* a timer of this policy is due */
+} ts_event_kind;
+
+typedef struct {
+    ts_event_kind kind;
+    double time_s;
+    ts_container container;
+    size_t tag;             /* TS_TIMER */
+    double demand_ru_per_s; /* TS_MINUTE, like the next two */
+    const ts_busy_partition *busy;
+    size_t busy_count;
+} ts_event;
+
+typedef enum {
+    TS_PROVISION,      /* start with `partitions` that share `ru_per_s` */
+    TS_SERVERLESS,     /* start with `partitions` of `ru_per_s` each */
+    TS_SET_THROUGHPUT, /* to `ru_per_s`; past what the partitions hold, it waits for splits */
+    TS_SPLIT,          /* start to split `partition` */
+    TS_SET_TIMER,      /* for `time_s`, with `tag` */
+    TS_WATCH,          /* report partitions above `share` of their limit in each TS_MINUTE */
+    TS_REJECT,         /* on TS_CREATE: `setting` is bad input because of `reason` */
+} ts_action_kind;
+
+typedef struct {
+    ts_action_kind kind;
+    double ru_per_s, partitions, time_s, share;
+    uint32_t partition;
+    size_t tag;
+    const char *setting, *reason;
+} ts_action;
+
+/* `act` copies the action; it takes effect once the hook has returned. */
+typedef struct ts_actions {
+    void (*act)(struct ts_actions *actions, ts_action action);
+} ts_actions;
+
+/* ---- Policies and presets */
+
+/* Every policy sees every container of every model, and stays out of the way unless its settings
+ * turn it on. `config` is its settings for that container; `state` is its own zeroed memory for
+ * that container. Both hooks are optional, and may run on several threads at once. */
+typedef struct {
+    const char *name;
+    const ts_setting *settings;
+    size_t config_size, state_size;
+    void (*classify)(const void *config, const ts_tenant *tenant, ts_class *rules);
+    void (*control)(const void *config, void *state, const ts_event *event, ts_actions *actions);
+} ts_policy;
+
+typedef struct {
+    const char *name;
+    const char *settings; /* a JSON object */
+    const char *help;
+} ts_preset;
+
+/* Policies are asked in this order. A scenario with no `models` compares all the presets. */
+typedef struct {
+    const ts_policy *const *policies;
+    size_t policy_count;
+    const ts_preset *presets;
+    size_t preset_count;
+} ts_catalog;

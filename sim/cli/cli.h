@@ -10,10 +10,16 @@ typedef struct {
     int (*run)(int argc, char **argv, GError **error);
 } command;
 
-/* --set, --model, --seed, --resolution and --jobs. Declare it as g_auto(shared_options) = {0}. */
+/* --set, --model, --models, --seed, --resolution and --jobs. Declare it with g_auto, as {0}, or as
+ * {.for_cli_run = true} to take the options of cli_run as well. */
 typedef struct {
     char **sets, **models;
-    char *seed, *resolution, *jobs;
+    char *models_file, *seed, *resolution, *jobs;
+
+    bool for_cli_run;
+    char *output, *report, *seeds;
+    gboolean all, no_series;
+    char *command_line; /* as a shell would take it again */
 } shared_options;
 
 void shared_options_clear(shared_options *options);
@@ -34,6 +40,7 @@ typedef struct {
     run_request request;
     cJSON *document;
     char *folder;
+    const char *models_file;
     gint64 started_us, shown_us;
 } cli_scenario;
 
@@ -46,3 +53,11 @@ bool cli_scenario_open(cli_scenario *s, const char *path, const shared_options *
 /* The same around a `document`, which it takes. `origin` and `options` must outlive it. */
 bool cli_scenario_adopt(cli_scenario *s, cJSON *document, const char *origin, const char *folder,
                         const shared_options *options, GError **error);
+
+/* For use before long work: fails if `path` (which may be NULL) cannot be written, or is the
+ * scenario, its trace or the file of models. */
+bool cli_scenario_check_output(const cli_scenario *s, const char *path, GError **error);
+
+/* Runs the scenario, prints its table, and writes what the options ask for. Returns the exit
+ * status, unless it sets the error. */
+int cli_run(cli_scenario *s, const shared_options *options, GError **error);

@@ -6,6 +6,11 @@ void shared_options_clear(shared_options *options) {
     g_free(options->seed);
     g_free(options->resolution);
     g_free(options->jobs);
+    g_free(options->models_file);
+    g_free(options->output);
+    g_free(options->report);
+    g_free(options->seeds);
+    g_free(options->command_line);
 }
 
 /* All are FILENAME options, which GOption passes on without converting them from the locale. */
@@ -15,11 +20,25 @@ static void add_shared(GOptionContext *context, shared_options *shared) {
          "Change a setting, such as tenants.login.rate=500 (repeatable)", "PATH=VALUE"},
         {"model", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &shared->models,
          "Run only this model (repeatable)", "NAME"},
+        {"models", 0, 0, G_OPTION_ARG_FILENAME, &shared->models_file,
+         "Take the models from this file instead", "FILE"},
         {"seed", 0, 0, G_OPTION_ARG_FILENAME, &shared->seed, "Seed of the random draws", "N"},
         {"resolution", 0, 0, G_OPTION_ARG_FILENAME, &shared->resolution, "exact, flow or auto",
          "R"},
         {"jobs", 'j', 0, G_OPTION_ARG_FILENAME, &shared->jobs,
          "Threads to use (default: one a core)", "N"},
+        {0}};
+    g_option_context_add_main_entries(context, entries, NULL);
+}
+
+static void add_for_run(GOptionContext *context, shared_options *shared) {
+    const GOptionEntry entries[] = {
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &shared->output,
+         "Write the result as JSON (- is standard output, in place of the table)", "RESULT"},
+        {"all", 0, 0, G_OPTION_ARG_NONE, &shared->all,
+         "Print every tenant and SEV, however many there are", NULL},
+        {"no-series", 0, 0, G_OPTION_ARG_NONE, &shared->no_series,
+         "Leave the time series out of the result, as for a baseline", NULL},
         {0}};
     g_option_context_add_main_entries(context, entries, NULL);
 }
@@ -32,6 +51,7 @@ char **cli_parse(const command *c, const GOptionEntry *own, shared_options *shar
     g_option_context_set_summary(context, c->summary);
     g_option_context_set_description(context, c->details);
     if (own) g_option_context_add_main_entries(context, own, NULL);
+    if (shared && shared->for_cli_run) add_for_run(context, shared);
     if (shared) add_shared(context, shared);
     g_auto(GStrv) words = g_strdupv(argv);
     if (!g_option_context_parse_strv(context, &words, error)) return NULL;

@@ -1,5 +1,6 @@
 #include "cli/cli.h"
 
+#include "base/output.h"
 #include "base/units.h"
 #include "catalog.h"
 #include "scenario/override.h"
@@ -29,6 +30,41 @@ static void show_warning(void *listener, const char *text) {
     fprintf(stderr, "tenantsim: warning: %s: %s\n", s->request.origin, text);
 }
 
+/* The file holds models by name, or `models` and, if it likes, `expect` and labels. */
+static bool read_models_file(const cJSON *file, const char *path, const ts_catalog *catalog,
+                             GError **error) {
+    static const char *const KNOWN[] = {"models", "expect", "version", "name", "description", NULL};
+    g_autoptr(GString) place = g_string_new(NULL);
+    g_autoptr(GPtrArray) owned = g_ptr_array_new_with_free_func(g_free);
+    settings_reader reader = {path, place, owned, error};
+    for (const cJSON *member = file->child; member; member = member->next) {
+        if (g_strv_contains(KNOWN, member->string)) continue;
+        return settings_fail(&reader, "%s: a file of models holds only \"models\" and \"expect\"",
+                             member->string);
+    }
+    const cJSON *models = json_get(file, "models"), *expect = json_get(file, "expect");
+    if (!cJSON_IsObject(models) || (expect && !cJSON_IsObject(expect))) {
+        return settings_fail(&reader, "\"models\" and \"expect\" must be objects, in { }");
+    }
+    g_autoptr(cJSON) resolved = cJSON_CreateObject();
+    size_t count;
+    return model_specs_read(&reader, models, catalog, resolved, &count) != NULL;
+}
+
+static bool take_models(cli_scenario *s, GError **error) {
+    g_autoptr(cJSON) file = json_read_file(s->models_file, error);
+    if (!file) return false;
+    if (!json_get(file, "models")) {
+        cJSON *models = file;
+        file = cJSON_CreateObject();
+        cJSON_AddItemToObject(file, "models", models);
+    }
+    if (!read_models_file(file, s->models_file, s->request.catalog, error)) return false;
+    json_set(s->document, "models", cJSON_DetachItemFromObjectCaseSensitive(file, "models"));
+    expect_specs_add(s->document, json_get(file, "expect"));
+    return true;
+}
+
 bool cli_scenario_adopt(cli_scenario *s, cJSON *document, const char *origin, const char *folder,
                         const shared_options *options, GError **error) {
     const ts_catalog *catalog = &BUILT_IN_CATALOG;
@@ -43,6 +79,8 @@ bool cli_scenario_adopt(cli_scenario *s, cJSON *document, const char *origin, co
                                .warn = show_warning,
                                .listener = s};
     if (!cJSON_IsObject(document)) return fail_input(error, "%s: must be a JSON object", origin);
+    s->models_file = options->models_file;
+    if (s->models_file && !take_models(s, error)) return false;
     for (char **set = options->sets; set && *set; set++) {
         if (!override_assign(document, *set, catalog, error)) return false;
     }
@@ -55,8 +93,33 @@ bool cli_scenario_adopt(cli_scenario *s, cJSON *document, const char *origin, co
 bool cli_scenario_open(cli_scenario *s, const char *path, const shared_options *options,
                        GError **error) {
     cJSON *document = json_read_file(path, error);
+    if (json_get(document, "program") && json_get(document, "scenario")) {
+        g_autoptr(cJSON) result = document; /* a result runs again as its own scenario */
+        document = cJSON_DetachItemFromObjectCaseSensitive(result, "scenario");
+    }
     g_autofree char *folder = g_path_get_dirname(path);
     return document && cli_scenario_adopt(s, document, path, folder, options, error);
+}
+
+/* A trace is named by one text or by several, and each may be a folder. */
+static bool spares_trace(const cli_scenario *s, const cJSON *named, const char *path,
+                         GError **error) {
+    for (const cJSON *each = named->child; each; each = each->next) {
+        if (!spares_trace(s, each, path, error)) return false;
+    }
+    if (!named->valuestring) return true;
+    const char *start = g_path_is_absolute(named->valuestring) ? "" : s->folder;
+    g_autofree char *trace = g_build_filename(start, named->valuestring, NULL);
+    g_autofree char *name = g_path_get_basename(path);
+    g_autofree char *inside = g_build_filename(trace, name, NULL);
+    return output_check(path, trace, error) && output_check(path, inside, error);
+}
+
+bool cli_scenario_check_output(const cli_scenario *s, const char *path, GError **error) {
+    const cJSON *trace = json_find(s->document, "trace.file");
+    return output_check(path, s->request.origin, error) &&
+           output_check(path, s->models_file, error) &&
+           (!path || !trace || spares_trace(s, trace, path, error));
 }
 
 void cli_scenario_clear(cli_scenario *s) {

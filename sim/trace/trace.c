@@ -1,204 +1,178 @@
 #include "trace/trace.h"
 
-#include "base/key_hash.h"
-#include "base/random.h"
 #include "base/units.h"
-#include "base/vector.h"
-#include <csv.h>
-#include <math.h>
+#include "trace/files.h"
+#include "trace/formats.h"
+#include "trace/loaded.h"
 
-typedef struct {
-    int64_t second;
-    uint64_t tenant_position;
-    trace_row row;
-} record;
-
-struct trace {
-    VECTOR(record) records;
-    VECTOR(trace_minute) minutes;
-    GHashTable *names;
-};
-
-typedef struct {
-    trace *t;
-    scenario *s;
-    GPtrArray *cells;
-    int place[ROLES];
-    size_t line;
-    GError *error;
-    rng stream;
-} reader;
-
-static void add_cell(void *text, size_t length, void *context) {
-    g_ptr_array_add(((reader *)context)->cells, g_strndup(length ? text : "", length));
+static bool check_settings(const scenario *s, GError **error) {
+    const trace_spec *spec = &s->trace;
+    const char *filter = spec->columns[ROLE_FILTER], *fault = NULL;
+    if (spec->until_s <= spec->from_s) fault = "until: must be after trace.from";
+    if (spec->loop && isnan(s->duration_s)) fault = "loop: needs a `duration` to fill";
+    if (spec->keep.count && !(filter && *filter)) fault = "keep: needs trace.columns.filter";
+    if (!spec->keep.count && filter && *filter) fault = "columns.filter: needs trace.keep";
+    if (spec->tenant_from != TENANT_FROM_COLUMN && (spec->columns[ROLE_TENANT] || spec->wide)) {
+        fault = "tenant_from: must be `column` with trace.columns.tenant or trace.wide";
+    }
+    return !fault || fail_input(error, "%s: trace.%s", s->origin, fault);
 }
 
-static bool read_header(reader *r) {
-    for (int role = 0; role < ROLES; role++) {
-        const char *given = r->s->trace.columns[role], *name = TRACE_COLUMN_SETTINGS[role].name;
-        r->place[role] = -1;
-        for (guint i = 0; i < r->cells->len; i++) {
-            if (!g_ascii_strcasecmp(r->cells->pdata[i], given ? given : name)) {
-                r->place[role] = (int)i;
-            }
-        }
-        if (r->place[role] < 0 && (given || role == ROLE_TIME)) {
-            return fail_input(&r->error, "no such column: set trace.columns.%s", name);
-        }
+static bool read_text(void *context, source *text, GError **error) {
+    intake *in = context;
+    uint64_t before = in->tally.rows + in->tally.filtered + in->tally.skipped;
+    intake_enter_file(in, text);
+    bool done =
+        format_json_matches(text) ? format_json_read(in, error) : format_table_read(in, error);
+    in->tally.used_files += in->tally.rows + in->tally.filtered + in->tally.skipped > before;
+    return done;
+}
+
+static bool read_files(intake *in, const GPtrArray *paths, GError **error) {
+    for (guint i = 0; i < paths->len; i++) {
+        uint64_t before = in->tally.used_files;
+        if (!source_read(paths->pdata[i], read_text, in, error)) return false;
+        in->tally.empty_files += in->tally.used_files == before;
+    }
+    return spool_finish(in->rows, error) && key_names_finish(in->keys, error);
+}
+
+static bool can_read_again(const GPtrArray *paths) {
+    for (guint i = 0; i < paths->len; i++) {
+        const char *path = paths->pdata[i];
+        if (g_str_equal(path, "-") || !g_file_test(path, G_FILE_TEST_IS_REGULAR)) return false;
     }
     return true;
 }
 
-static uint64_t remember(trace *t, const char *key) {
-    uint64_t position = key_position(key, strlen(key));
-    g_hash_table_insert(t->names, GSIZE_TO_POINTER(position), g_strdup(key));
-    return position;
+/* If a later cell shows that earlier ones were misread, all is read once more. */
+static bool read_rows(intake *in, const GPtrArray *paths, GError **error) {
+    if (!read_files(in, paths, error)) return false;
+    const habit *dates = &in->times.order, *marks = &in->numbers.mark;
+    if (habit_guessed_right(dates) && habit_guessed_right(marks)) return true;
+    int date_order = dates->first_doubt ? habit_verdict(dates) : dates->given;
+    int decimal = marks->first_doubt ? habit_verdict(marks) : marks->given;
+    bool again = can_read_again(paths);
+    if (!habit_guessed_right(dates) && (!again || !date_order)) {
+        return fail_input(error,
+                          "%s is ambiguous: it could have the month or the day first; set "
+                          "trace.date_order to mdy or dmy",
+                          dates->first_doubt);
+    }
+    if (!habit_guessed_right(marks) && (!again || !decimal)) {
+        return fail_input(error,
+                          "%s is ambiguous: it could have decimals or thousands; set "
+                          "trace.decimal to point or comma",
+                          marks->first_doubt);
+    }
+    const scenario *s = in->s;
+    bool tenant_keys = in->tenant_keys;
+    intake_clear(in);
+    intake_start(in, s, tenant_keys);
+    in->times.order.given = date_order;
+    in->numbers.mark.given = decimal;
+    return read_files(in, paths, error);
 }
 
-static bool read_row(reader *r) {
-    const char *cell[ROLES];
-    for (int role = 0; role < ROLES; role++) {
-        if (r->place[role] >= (int)r->cells->len) return fail_input(&r->error, "too few cells");
-        cell[role] = r->place[role] < 0 ? NULL : r->cells->pdata[r->place[role]];
+static bool check_rows(const row_tally *tally, const char *path, GError **error) {
+    if (!tally->rows && tally->first_skipped) {
+        return fail_input(error, "%s, and no other row can be read", tally->first_skipped);
     }
-    g_autoptr(GTimeZone) utc = g_time_zone_new_utc();
-    g_autoptr(GDateTime) date = g_date_time_new_from_iso8601(cell[ROLE_TIME], utc);
-    double time_s = date ? (double)g_date_time_to_unix(date)
-                         : g_ascii_strtod(cell[ROLE_TIME], NULL) / pow(1e3, r->s->trace.time_unit);
-    tenant_spec *tenant =
-        scenario_add_tenant(r->s, cell[ROLE_TENANT] ? cell[ROLE_TENANT] : "trace", &r->error);
-    if (!tenant) return false;
-    tenant->recorded = true;
-    record out = {(int64_t)floor(time_s),
-                  TRACE_NO_KEY,
-                  {TRACE_NO_KEY, tenant->ru, tenant->index & 0xFFFFFF, 0, 0}};
-    if (cell[ROLE_RU]) out.row.ru = g_ascii_strtod(cell[ROLE_RU], NULL);
-    if (cell[ROLE_KEY] && *cell[ROLE_KEY]) {
-        g_autofree char *stored = g_strconcat(tenant->name, "/", cell[ROLE_KEY], NULL);
-        out.row.position = remember(r->t, cell[ROLE_KEY]);
-        out.tenant_position = remember(r->t, stored);
+    if (!tally->rows) {
+        return fail_input(error, "%s: has no rows%s",
+                          g_str_equal(path, "-") ? "standard input" : path,
+                          tally->filtered ? " with a value in trace.keep" : "");
     }
-    double count = cell[ROLE_COUNT] ? g_ascii_strtod(cell[ROLE_COUNT], NULL) : 1;
-    count = floor(count * r->s->trace.scale * tenant->scale + random_uniform(&r->stream));
-    out.row.count = (uint32_t)CLAMP(count, 0, UINT32_MAX);
-    if (out.row.count) *vector_push(r->t->records) = out;
+    if ((tally->cosmos_keys_only && tally->cosmos_status_only) ||
+        (tally->cosmos && tally->no_cost)) {
+        return fail_input(error,
+                          "%s: mixes several of Cosmos DB's logs, in which one request shows more "
+                          "than once; choose one, as with --set trace.columns.filter=category "
+                          "--set trace.keep=PartitionKeyRUConsumption",
+                          path);
+    }
     return true;
 }
 
-static void end_row(int end G_GNUC_UNUSED, void *context) {
-    reader *r = context;
-    if (!r->error) r->line++ ? read_row(r) : read_header(r);
-    g_ptr_array_set_size(r->cells, 0);
-}
-
-static int by_time(const void *left, const void *right) {
-    const record *a = left, *b = right;
-    int order = COMPARE(a->second, b->second);
-    return order ? order : COMPARE(a->row.tenant, b->row.tenant);
-}
-
-static void finish(trace *t, scenario *s) {
-    vector_sort(t->records, by_time);
-    int64_t first = t->records.at[0].second, last = t->records.at[t->records.count - 1].second;
-    if (isnan(s->duration_s)) scenario_set_duration(s, (double)(last - first + 1));
-    g_autofree size_t *entry = g_new0(size_t, s->tenant_count);
-    for (size_t i = 0; i < t->records.count; i++) {
-        record *r = &t->records.at[i];
-        r->second -= first;
-        if ((double)r->second >= s->duration_s) {
-            t->records.count = i;
-            break;
-        }
-        uint32_t minute = (uint32_t)(r->second / MINUTE_S);
-        size_t *at = &entry[r->row.tenant];
-        if (!*at || t->minutes.at[*at - 1].minute != minute) {
-            *vector_push(t->minutes) = (trace_minute){minute, r->row.tenant, 0};
-            *at = t->minutes.count;
-        }
-        t->minutes.at[*at - 1].ru += r->row.ru * r->row.count;
+static bool find_interval(trace *t, GError **error) {
+    intake *in = &t->in;
+    series_sort(&in->samples);
+    t->sample_count = in->samples.count;
+    t->interval_guessed = isnan(in->spec->interval_s) && in->samples.count;
+    t->time.interval_s =
+        t->interval_guessed ? series_interval_s(&in->samples) : fmax(in->spec->interval_s, 1);
+    if (t->interval_guessed && in->samples.count < in->tally.rows) {
+        return fail_input(error, "%s: trace.file: mixes a rate series with a log of requests",
+                          in->s->origin);
     }
+    return !isnan(t->time.interval_s) ||
+           fail_input(error, "%s: no tenant has two samples to show the step; set trace.interval",
+                      in->tally.earliest.file);
 }
 
-trace *trace_open(scenario *s, bool tenant_keys G_GNUC_UNUSED, GError **error) {
-    g_autofree char *folder = g_canonicalize_filename(s->folder, NULL);
-    g_autofree char *path = g_canonicalize_filename(s->trace.file, folder), *text = NULL;
-    size_t length;
-    if (!g_file_get_contents(path, &text, &length, error)) return NULL;
+static bool lay_out_time(trace *t, scenario *s, GError **error) {
+    const trace_spec *spec = &s->trace;
+    row_place earliest = t->in.tally.earliest, latest = t->in.tally.latest;
+    double span_s = (double)(latest.second - earliest.second) + t->time.interval_s;
+    if (spec->from_s >= span_s) {
+        return fail_input(error, "%s: trace.from: is past the trace, which lasts %s", s->origin,
+                          units_time(span_s).text);
+    }
+    t->time.start_s = earliest.second + (int64_t)spec->from_s;
+    t->time.speed = spec->speed;
+    double length_s = timeline_run_s(
+        &t->time, (double)earliest.second + (isnan(spec->until_s) ? span_s : ceil(spec->until_s)));
+    if (isnan(s->duration_s) && length_s > TS_DURATION_MAX_S) {
+        return fail_input(error,
+                          "%s: line %zu: is %s before %s, line %zu, and a run may last 10 years; "
+                          "correct the row, or set trace.time_unit, trace.from or trace.until",
+                          earliest.file, earliest.line, units_time(span_s).text, latest.file,
+                          latest.line);
+    }
+    if (isnan(s->duration_s)) scenario_set_duration(s, ceil(length_s));
+    t->duration_s = (int64_t)s->duration_s;
+    t->time.length_s = MIN(length_s, s->duration_s);
+    t->time.period_s = spec->loop ? ceil(t->time.length_s) : NAN;
+    return true;
+}
+
+static bool load(trace *t, scenario *s, GError **error) {
+    intake *in = &t->in;
+    g_autoptr(GPtrArray) paths = check_settings(s, error) ? trace_files(s, error) : NULL;
+    if (!paths || !read_rows(in, paths, error)) return false;
+    const char *name = paths->len == 1 ? paths->pdata[0] : s->origin;
+    if (!check_rows(&in->tally, name, error) || !find_interval(t, error) ||
+        !lay_out_time(t, s, error) || !roster_join(&in->tenants, s, error) ||
+        !series_apply(&in->samples, &in->tenants, &t->time, s, &t->of_series, error)) {
+        return false;
+    }
+    g_clear_pointer(&in->samples.at, g_free);
+    t->key_copies = reshape_key_copies(in);
+    if (!reshape_is_needed(in, &t->time)) {
+        t->spool_start_s = t->time.start_s;
+    } else if (!reshape(in, &t->time, &t->observed, error)) {
+        g_prefix_error(error, "%s: ", name);
+        return false;
+    }
+    trace_survey(t);
+    return true;
+}
+
+trace *trace_open(scenario *s, bool tenant_keys, GError **error) {
     trace *t = g_new0(trace, 1);
-    t->names = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    g_autoptr(GPtrArray) cells = g_ptr_array_new_with_free_func(g_free);
-    reader r = {t, s, cells, .stream = {(uint64_t)s->seed}};
-    struct csv_parser parser;
-    csv_init(&parser, 0);
-    csv_parse(&parser, text, length, add_cell, end_row, &r);
-    csv_fini(&parser, add_cell, end_row, &r);
-    csv_free(&parser);
-    if (!r.error && !t->records.count) error_set(&r.error, EXIT_BAD_INPUT, "no rows");
-    if (r.error) {
-        g_propagate_prefixed_error(error, r.error, "%s: line %zu: ", path, r.line);
-        trace_free(t);
-        return NULL;
-    }
-    finish(t, s);
-    return t;
+    intake_start(&t->in, s, tenant_keys);
+    if (load(t, s, error)) return t;
+    trace_free(t);
+    return NULL;
 }
 
 void trace_free(trace *t) {
     if (!t) return;
-    vector_free(t->records);
+    intake_clear(&t->in);
     vector_free(t->minutes);
-    g_hash_table_unref(t->names);
     g_free(t);
 }
 
-const trace_minute *trace_minutes(const trace *t, size_t *count) {
-    *count = t->minutes.count;
-    return t->minutes.at;
-}
-
 const char *trace_key_name(const trace *t, uint64_t position) {
-    return g_hash_table_lookup(t->names, GSIZE_TO_POINTER(position));
-}
-
-cJSON *trace_summary(const trace *t) {
-    cJSON *summary = cJSON_CreateObject();
-    json_add_number(summary, "rows", (double)t->records.count);
-    cJSON_AddArrayToObject(summary, "notes");
-    return summary;
-}
-
-struct trace_cursor {
-    const trace *t;
-    const bool *tenant_keys;
-    size_t next;
-    VECTOR(trace_row) rows;
-};
-
-trace_cursor *trace_cursor_new(const trace *t, const bool *tenant_keys) {
-    return g_memdup2(&(trace_cursor){.t = t, .tenant_keys = tenant_keys}, sizeof(trace_cursor));
-}
-
-void trace_cursor_free(trace_cursor *cursor) {
-    if (cursor) vector_free(cursor->rows);
-    g_free(cursor);
-}
-
-int64_t trace_cursor_next_s(const trace_cursor *cursor) {
-    const trace *t = cursor->t;
-    return cursor->next < t->records.count ? t->records.at[cursor->next].second : INT64_MAX;
-}
-
-const trace_row *trace_cursor_take(trace_cursor *cursor, size_t *count) {
-    cursor->rows.count = 0;
-    int64_t second = trace_cursor_next_s(cursor);
-    while (second != INT64_MAX && trace_cursor_next_s(cursor) == second) {
-        const record *r = &cursor->t->records.at[cursor->next++];
-        trace_row *row = vector_push(cursor->rows);
-        *row = r->row;
-        if (cursor->tenant_keys && cursor->tenant_keys[row->tenant]) {
-            row->position = r->tenant_position;
-        }
-    }
-    *count = cursor->rows.count;
-    return cursor->rows.at;
+    return key_names_find(t->in.keys, position, t->key_copies);
 }

@@ -11,6 +11,8 @@ typedef struct trace trace;
 /* A row may override its tenant's priority. */
 enum { TRACE_TENANT_PRIORITY, TRACE_HIGH_PRIORITY, TRACE_LOW_PRIORITY, TRACE_PRIORITIES };
 
+enum { TRACE_TENANT_MASK = (1 << 30) - 1 };
+
 /* `count` alike requests in one second, with every scale already applied. */
 typedef struct {
     uint64_t position;    /* key_position of its key, or TRACE_NO_KEY */
@@ -30,11 +32,12 @@ typedef struct {
  * the duration if there is none. `tenant_keys` says that some model stores keys as TENANT/key. */
 trace *trace_open(scenario *s, bool tenant_keys, GError **error);
 void trace_free(trace *t);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(trace, trace_free)
 
 /* In order of minute, and within the scenario's duration. */
 const trace_minute *trace_minutes(const trace *t, size_t *count);
 
-/* The text of a busy key, or NULL if it is not remembered. */
+/* The text of a key, or NULL if the trace has none there. It costs a search. */
 const char *trace_key_name(const trace *t, uint64_t position);
 
 /* What was read, for the result's `trace`. */
@@ -45,6 +48,7 @@ typedef struct trace_cursor trace_cursor;
 /* `tenant_keys[tenant]` asks for that tenant's positions to be those of TENANT/key. */
 trace_cursor *trace_cursor_new(const trace *t, const bool *tenant_keys);
 void trace_cursor_free(trace_cursor *cursor);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(trace_cursor, trace_cursor_free)
 
 /* The next second that has rows, or INT64_MAX. */
 int64_t trace_cursor_next_s(const trace_cursor *cursor);

@@ -1,0 +1,115 @@
+#include "trace/key_names.h"
+
+#include "base/key_hash.h"
+#include "base/random.h"
+#include "trace/scratch.h"
+
+/* Keys are kept in shards by the low bits of their positions, which their copies share. */
+enum { SHARDS = 256, PAGE_BYTES = 8192, SEEN_BITS = 18, SHARED_BITS = 24 };
+static const uint64_t SHARED_MASK = (1 << SHARED_BITS) - 1;
+
+typedef struct {
+    uint64_t offset;
+    size_t length;
+} page;
+
+typedef struct {
+    VECTOR(char) text; /* keys that end in NUL */
+    VECTOR(page) pages;
+} shard;
+
+struct key_names {
+    shard shards[SHARDS];
+    scratch bytes;
+    uint32_t *seen; /* recent keys, which need not be kept again */
+    GMutex lock;
+    GHashTable *found;
+};
+
+key_names *key_names_new(void) {
+    key_names *names = g_new0(key_names, 1);
+    names->seen = g_new0(uint32_t, 1 << SEEN_BITS);
+    names->found = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_mutex_init(&names->lock);
+    return names;
+}
+
+void key_names_free(key_names *names) {
+    if (!names) return;
+    for (size_t i = 0; i < SHARDS; i++) {
+        vector_free(names->shards[i].text);
+        vector_free(names->shards[i].pages);
+    }
+    scratch_clear(&names->bytes);
+    g_hash_table_unref(names->found);
+    g_mutex_clear(&names->lock);
+    g_free(names->seen);
+    g_free(names);
+}
+
+static void write_page(key_names *names, shard *s) {
+    if (!s->text.count) return;
+    *vector_push(s->pages) = (page){scratch_size(&names->bytes), s->text.count};
+    scratch_append(&names->bytes, s->text.at, s->text.count);
+    s->text.count = 0;
+}
+
+uint64_t key_names_add(key_names *names, const char *text, size_t length) {
+    uint64_t position = key_position(text, length);
+    shard *s = &names->shards[position % SHARDS];
+    if (s->text.count + length >= PAGE_BYTES) write_page(names, s);
+    vector_reserve(s->text, s->text.count + length + 1);
+    *(char *)mempcpy(s->text.at + s->text.count, text, length) = '\0';
+    /* With no branch on whether it is new, nothing waits for the table to come from memory. */
+    uint32_t *seen = &names->seen[position / (POSITION_END >> SEEN_BITS)];
+    s->text.count += (length + 1) * (*seen != (uint32_t)position);
+    *seen = (uint32_t)position;
+    return position;
+}
+
+bool key_names_finish(key_names *names, GError **error) {
+    for (size_t i = 0; i < SHARDS; i++) write_page(names, &names->shards[i]);
+    g_clear_pointer(&names->seen, g_free);
+    return scratch_check(&names->bytes, error);
+}
+
+uint64_t key_copy_position(uint64_t position, uint64_t copy) {
+    rng stream = random_numbered((rng){position}, copy);
+    return (random_bits(&stream) % POSITION_END & ~SHARED_MASK) | (position & SHARED_MASK);
+}
+
+static char *name_if_at(const char *key, uint64_t position, uint64_t copies) {
+    uint64_t own = key_position(key, strlen(key));
+    if (own == position) return g_utf8_make_valid(key, -1);
+    for (uint64_t copy = 1; copy <= copies && !((own ^ position) & SHARED_MASK); copy++) {
+        if (key_copy_position(own, copy) != position) continue;
+        g_autofree char *valid = g_utf8_make_valid(key, -1);
+        return g_strdup_printf("%s~%" G_GUINT64_FORMAT, valid, copy);
+    }
+    return NULL;
+}
+
+static char *search(const key_names *names, uint64_t position, uint64_t copies) {
+    const shard *s = &names->shards[position % SHARDS];
+    char *name = NULL;
+    for (size_t i = 0; i < s->pages.count && !name; i++) {
+        page p = s->pages.at[i];
+        g_autofree char *text = g_malloc(p.length);
+        scratch_read(&names->bytes, p.offset, text, p.length);
+        for (const char *key = text; key < text + p.length && !name; key += strlen(key) + 1) {
+            name = name_if_at(key, position, copies);
+        }
+    }
+    return name;
+}
+
+const char *key_names_find(key_names *names, uint64_t position, uint64_t copies) {
+    gpointer name = NULL;
+    g_mutex_lock(&names->lock);
+    if (!g_hash_table_lookup_extended(names->found, GSIZE_TO_POINTER(position), NULL, &name)) {
+        name = search(names, position, copies);
+        g_hash_table_insert(names->found, GSIZE_TO_POINTER(position), name);
+    }
+    g_mutex_unlock(&names->lock);
+    return name;
+}

@@ -82,6 +82,17 @@ static ts_action size_provisioned(const capacity_config *c, capacity_state *stat
     return (ts_action){TS_REJECT, .setting = "throughput", .reason = state->reason};
 }
 
+static void note_if_capped(const capacity_config *c, const ts_container *container,
+                           ts_actions *actions) {
+    double most = container->partitions * TS_PARTITION_MAX_RU_PER_S;
+    if (c->mode != MANUAL || c->throughput.count ||
+        container->peak_demand_ru_per_s / SIZED_FOR_LOAD <= most * (1 + 1e-12)) {
+        return;
+    }
+    actions->act(actions, (ts_action){TS_NOTE, .reason = "its default throughput is cut to what "
+                                                         "the stated partitions can hold"});
+}
+
 static void schedule_after(const ts_curve *steps, size_t step, ts_actions *actions) {
     if (++step >= steps->count) return;
     /* Of points that share a time, the last counts. */
@@ -96,6 +107,7 @@ static void control(const void *config, void *state, const ts_event *event, ts_a
         actions->act(actions, c->mode == MANUAL ? size_provisioned(c, state, &event->container)
                                                 : size_serverless(c, &event->container));
     } else if (event->kind == TS_START) {
+        note_if_capped(c, &event->container, actions);
         schedule_after(&c->throughput, first_step(&c->throughput), actions);
     } else if (event->kind == TS_TIMER) {
         actions->act(actions, (ts_action){TS_SET_THROUGHPUT,

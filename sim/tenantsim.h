@@ -12,7 +12,7 @@
 #define TS_PARTITION_MAX_GB 50.0
 
 #define TS_DURATION_MAX_S (10 * 366 * 86400.0)
-#define TS_PARTITIONS_MAX 1e8
+#define TS_PARTITIONS_MAX 5e7
 
 /* ---- Settings: one row drives reading, validation, --set, the resolved scenario and the docs. */
 
@@ -23,6 +23,7 @@ typedef enum {
     TS_TIME,       /* double, seconds */
     TS_SIZE,       /* double, GB */
     TS_TEXT,       /* const char * */
+    TS_PLAIN,      /* const char *: a number, a text, true or false, as JSON */
     TS_CHOICE,     /* int, an index into `choices` */
     TS_NAMES,      /* ts_list of const char *; one text stands for a list of one */
     TS_CURVE,      /* ts_curve of numbers */
@@ -156,6 +157,7 @@ typedef enum {
     TS_SET_TIMER,      /* for `time_s`, with `tag` */
     TS_WATCH,          /* report partitions above `share` of their limit in each TS_MINUTE */
     TS_REJECT,         /* on TS_CREATE: `setting` is bad input because of `reason` */
+    TS_NOTE,           /* add `reason` to the findings in the result */
 } ts_action_kind;
 
 typedef struct {

@@ -83,7 +83,9 @@ const char *test_path(const char *name) {
 }
 
 const char *test_write(const char *name, const char *text) {
-    ck_assert(g_file_set_contents_full(test_path(name), text, -1, 0, 0666, NULL));
+    ck_assert(g_file_set_contents_full(
+        test_path(name), text, -1,
+        G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, 0666, NULL));
     return test_path(name);
 }
 

@@ -7,6 +7,9 @@
 /* Positions lie below this. */
 #define POSITION_END (UINT64_C(1) << 62)
 
+/* Stands for a position where each request has a key of its own, or one too small to matter. */
+#define NO_KEY UINT64_MAX
+
 /* The 126-bit hash: `high` holds its top 62 bits. */
 typedef struct {
     uint64_t high, low;

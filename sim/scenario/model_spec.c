@@ -14,6 +14,9 @@ const ts_setting MODEL_SETTINGS[] = {
 const ts_setting CONTAINER_SETTINGS[] = {
     {"tenants", TS_NAMES, offsetof(container_spec, tenants),
      .help = "the tenants that it holds; by default the one with its name"},
+    {"from", TS_TIME, offsetof(container_spec, from_s), "0",
+     .help = "when it is made and its tenants move in with their data, rounded up to a minute",
+     .max = TS_DURATION_MAX_S},
     {0}};
 
 const ts_setting STORE_SETTINGS[] = {

@@ -16,6 +16,7 @@ typedef struct {
 typedef struct {
     const char *name;
     ts_list tenants; /* of names; empty if it is not given */
+    double from_s;
     container_settings settings;
 } container_spec;
 

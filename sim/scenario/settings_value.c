@@ -60,6 +60,18 @@ static cJSON *read_text(settings_reader *reader, const cJSON *value, const char 
     return cJSON_CreateString(*text);
 }
 
+static cJSON *read_plain(settings_reader *reader, const cJSON *value, const char **json) {
+    if (cJSON_IsObject(value) || cJSON_IsArray(value)) {
+        return mistyped(reader, value, "a number, a text, true or false");
+    }
+    cJSON *plain = cJSON_IsRaw(value) ? json_parse(value->valuestring, "", NULL)
+                                      : cJSON_Duplicate(value, false);
+    if (!plain) plain = cJSON_CreateString(value->valuestring);
+    g_autofree char *text = json_print(plain);
+    *json = settings_keep_text(reader, text);
+    return plain;
+}
+
 static cJSON *read_choice(settings_reader *reader, const ts_setting *row, const cJSON *value,
                           int *choice) {
     nearest best = {.word = text_of(value) ? text_of(value) : ""};
@@ -135,6 +147,8 @@ cJSON *settings_read_value(settings_reader *reader, const ts_setting *row, const
         return read_bool(reader, value, field);
     case TS_TEXT:
         return read_text(reader, value, field);
+    case TS_PLAIN:
+        return read_plain(reader, value, field);
     case TS_CHOICE:
         return read_choice(reader, row, value, field);
     case TS_NAMES:

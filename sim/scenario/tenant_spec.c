@@ -22,6 +22,17 @@ static const ts_setting DAILY_SETTINGS[] = {
      .max = DAY_S},
     {0}};
 
+static const ts_setting MIX_SETTINGS[] = {
+    {"share", TS_NUMBER, offsetof(mix_spec, share),
+     .help = "its part of the tenant's requests, relative to the other shares", .min = 1e-12,
+     .max = 1e12, .required = true},
+    {"ru", TS_NUMBER, offsetof(mix_spec, ru), .help = "cost of a request; by default the tenant's",
+     .unit = "RU", .max = 1e9},
+    {"keyspace", TS_TEXT, offsetof(mix_spec, keys.keyspace_name),
+     .help = "where these requests go; by default where the tenant's do"},
+    {"key", TS_TEXT, offsetof(mix_spec, keys.key), .help = "the one key that they go to"},
+    {0}};
+
 const ts_setting TENANT_SETTINGS[] = {
     {"tier", TS_CHOICE, offsetof(tenant_spec, tier), "\"standard\"",
      .help = "sets its SEV level; offline is low priority", .choices = TIER_NAMES},
@@ -40,9 +51,13 @@ const ts_setting TENANT_SETTINGS[] = {
      .help = "multiplies all its traffic, synthetic or recorded", .max = 1e9},
     {"ru", TS_NUMBER, offsetof(tenant_spec, ru), "1", .help = "cost of a request", .unit = "RU",
      .min = 0.001, .max = 1e9},
-    {"keyspace", TS_TEXT, offsetof(tenant_spec, keyspace_name),
+    {"keyspace", TS_TEXT, offsetof(tenant_spec, keys.keyspace_name),
      .help = "where its requests go; with no `keyspace` or `key`, each has a key of its own"},
-    {"key", TS_TEXT, offsetof(tenant_spec, key), .help = "the one key that all its requests go to"},
+    {"key", TS_TEXT, offsetof(tenant_spec, keys.key),
+     .help = "the one key that all its requests go to"},
+    {"mix", TS_LIST, offsetof(tenant_spec, mix),
+     .help = "parts of its traffic with their own cost or keys", .max = 10000, .rows = MIX_SETTINGS,
+     .item_size = sizeof(mix_spec)},
     {"storage", TS_SIZE_CURVE, offsetof(tenant_spec, storage), "0",
      .help = "stored data, spread over the hash range", .max = 1e10},
     {"retries", TS_INTEGER, offsetof(tenant_spec, retries), "9", .help = "retries after a 429",
@@ -51,13 +66,15 @@ const ts_setting TENANT_SETTINGS[] = {
      .help = "the longest that a request may wait in all", .max = DAY_S},
     {0}};
 
-static bool find_keyspace(settings_reader *reader, tenant_spec *tenant, ts_list keyspaces) {
+static bool finish_keys(settings_reader *reader, keys_spec *keys, ts_list keyspaces) {
+    if (!keys->keyspace_name) return true;
+    if (keys->key) return settings_fail(reader, "has both `keyspace` and `key`; give one");
     const keyspace_spec *all = keyspaces.items;
-    for (size_t i = 0; i < keyspaces.count && !tenant->keyspace; i++) {
-        if (g_str_equal(all[i].name, tenant->keyspace_name)) tenant->keyspace = &all[i];
+    for (size_t i = 0; i < keyspaces.count && !keys->keyspace; i++) {
+        if (g_str_equal(all[i].name, keys->keyspace_name)) keys->keyspace = &all[i];
     }
-    if (tenant->keyspace) return true;
-    nearest best = {.word = tenant->keyspace_name};
+    if (keys->keyspace) return true;
+    nearest best = {.word = keys->keyspace_name};
     for (size_t i = 0; i < keyspaces.count; i++) nearest_offer(&best, all[i].name);
     settings_enter(reader, "keyspace");
     if (!best.name) return settings_fail(reader, "\"%s\" is not declared in keyspaces", best.word);
@@ -65,13 +82,33 @@ static bool find_keyspace(settings_reader *reader, tenant_spec *tenant, ts_list 
                          best.name);
 }
 
+static bool finish_mix(settings_reader *reader, tenant_spec *tenant, ts_list keyspaces) {
+    if (tenant->mix.count == 0) {
+        mix_spec *whole = settings_allocate(reader, 1, sizeof *whole);
+        *whole = (mix_spec){.share = 1, .ru = NAN};
+        tenant->mix = (ts_list){whole, 1};
+    }
+    mix_spec *parts = tenant->mix.items;
+    double shares = 0;
+    for (size_t i = 0; i < tenant->mix.count; i++) shares += parts[i].share;
+    for (size_t i = 0; i < tenant->mix.count; i++) {
+        size_t outer = reader->path->len;
+        g_string_append_printf(reader->path, ".mix.%zu", i);
+        if (!finish_keys(reader, &parts[i].keys, keyspaces)) return false;
+        g_string_truncate(reader->path, outer);
+        parts[i].share /= shares;
+        if (isnan(parts[i].ru)) parts[i].ru = tenant->ru;
+        if (!parts[i].keys.keyspace && !parts[i].keys.key) parts[i].keys = tenant->keys;
+    }
+    return true;
+}
+
 bool tenant_spec_finish(settings_reader *reader, tenant_spec *tenant, ts_list keyspaces) {
     size_t outer = settings_enter(reader, "tenants");
     settings_enter(reader, tenant->name);
-    if (tenant->keyspace_name && tenant->key) {
-        return settings_fail(reader, "has both `keyspace` and `key`; give one");
+    if (!finish_keys(reader, &tenant->keys, keyspaces) || !finish_mix(reader, tenant, keyspaces)) {
+        return false;
     }
-    if (tenant->keyspace_name && !find_keyspace(reader, tenant, keyspaces)) return false;
     double last_s = tenant->rate.count ? tenant->rate.points[tenant->rate.count - 1].time_s : 0;
     if (last_s > tenant->repeat_s) {
         settings_enter(reader, "repeat");

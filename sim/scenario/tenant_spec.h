@@ -13,6 +13,17 @@ typedef struct {
     double swing, peak_s;
 } daily_spec;
 
+/* Where requests go: to a keyspace, to one key, or with neither each to a key of its own. */
+typedef struct {
+    const char *keyspace_name, *key;
+    const keyspace_spec *keyspace;
+} keys_spec;
+
+typedef struct {
+    double share, ru;
+    keys_spec keys;
+} mix_spec;
+
 typedef struct {
     const char *name;
     int tier;
@@ -20,12 +31,12 @@ typedef struct {
     double repeat_s;
     daily_spec daily;
     double burstiness, scale, ru;
-    const char *keyspace_name, *key;
+    keys_spec keys;
+    ts_list mix; /* of mix_spec, with defaults filled in and shares that add up to 1; never empty */
     ts_curve storage; /* GB */
     double retries, timeout_s;
 
     size_t index;
-    const keyspace_spec *keyspace;
     bool recorded; /* the trace has rows of it */
 } tenant_spec;
 

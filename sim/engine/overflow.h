@@ -1,0 +1,35 @@
+/* Whether chance could overfill a second, by Bernstein's inequality. */
+#pragma once
+
+#include "tenantsim.h"
+#include <math.h>
+
+/* The RU that a second may bring. `tail_ru` is a third of the dearest request, or the scale of a
+ * gamma burst, whichever is larger. */
+typedef struct {
+    double mean_ru, variance, tail_ru;
+} second_load;
+
+static inline void second_load_add(second_load *sum, const second_load *whole, double share) {
+    sum->mean_ru += share * whole->mean_ru;
+    sum->variance += share * whole->variance;
+    if (whole->tail_ru > sum->tail_ru) sum->tail_ru = whole->tail_ru;
+}
+
+/* False only if the chance of reaching the budget is under e^-surety. */
+static inline bool could_overflow(const second_load *load, double budget_ru, double surety) {
+    double gap_ru = budget_ru - load->mean_ru;
+    return load->mean_ru > 0 &&
+           (gap_ru <= 0 ||
+            gap_ru * gap_ru < 2 * surety * (load->variance + load->tail_ru * gap_ru));
+}
+
+/* The least of a partition's or a key's budgets under these rules. */
+static inline double tightest_budget_ru(const ts_class *rules, double limit_ru_per_s) {
+    double least = INFINITY;
+    for (const ts_budget *b = rules->budgets; b < rules->budgets + rules->budget_count; b++) {
+        double rate = b->ru_per_s + b->share * limit_ru_per_s;
+        if (b->scope != TS_PER_CONTAINER && rate < least) least = rate;
+    }
+    return least;
+}

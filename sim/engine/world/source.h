@@ -1,0 +1,63 @@
+/* A source is a set of keys as one container sees it: what share of its requests falls where.
+ * Keys that could matter on their own are named. The next heaviest are placed: they add their
+ * weight to the partition that holds them, but have no identity. The rest are spread evenly. */
+#pragma once
+
+#include "engine/serve/station.h"
+#include "traffic/keyspace.h"
+
+typedef struct {
+    uint64_t position;
+    double share, rank;
+} named_key;
+
+typedef struct {
+    const keyspace_spec *keyspace; /* or NULL */
+    bool one_key;
+    char *text; /* the one key, or what comes before a rank */
+
+    VECTOR(named_key) named; /* by position */
+    const placed_keys *placed;
+    double placed_count, share_per_weight;
+    double even_share;
+} key_source;
+
+/* Takes `text`. */
+key_source source_new(keys_spec keys, char *text);
+void source_clear(key_source *s);
+
+/* The most that a container's traffic asks of a source, which decides how finely it is known. */
+typedef struct {
+    double ru_per_s, ru_squared_per_s;
+    double attempts_per_s, dearest_ru; /* with bursts and retries */
+    const ts_class *rules;
+} source_use;
+
+void source_use_add(source_use *use, const client *c, double rate, double burstiness, double ru);
+
+typedef struct {
+    double limit_ru_per_s, partitions;
+    const key_source *sources; /* all the container's */
+    size_t source_count;
+    key_cache *cache;
+} source_setting;
+
+void source_place(key_source *s, const source_use *use, const source_setting *around);
+
+/* The part of a source that lies in one range of positions. */
+typedef struct {
+    const named_key *named;
+    size_t named_count;
+    double unnamed_share;
+} source_part;
+
+source_part source_within(const key_source *s, uint64_t low, uint64_t high);
+
+/* The text of one of its named keys, or NULL. */
+char *source_key_text(const key_source *s, uint64_t position);
+
+/* A key that asks for less than this, retries aside, is not worth a name in a report. */
+#define NOTABLE_SHARE_OF_LIMIT 0.05
+
+/* The RU in a second from which these rules treat a key differently, or INFINITY. */
+double rules_key_threshold_ru(const ts_class *rules, double limit_ru_per_s);

@@ -1,0 +1,107 @@
+/* One model's containers, and how the traffic is routed into them. Both resolutions act on this. */
+#pragma once
+
+#include "engine/serve/station.h"
+#include "engine/world/source.h"
+#include "metrics/metrics.h"
+#include "store/store.h"
+#include "traffic/calendar.h"
+
+typedef struct container container;
+
+/* One stream, or one priority of a tenant's recorded rows, in one container. */
+typedef struct {
+    client client;        /* its id is the route's index in the container */
+    const stream *stream; /* NULL for recorded rows */
+    size_t source;
+} route;
+
+/* A tenant's time in a container. */
+typedef struct {
+    const tenant_spec *tenant;
+    container *container;
+    double from_s, to_s;
+    ts_class rules[TRACE_PRIORITIES];
+    size_t first_stream, first_route; /* a route for each of its streams, then the recorded ones */
+    size_t first_recorded_route;
+} stay;
+
+/* A level that changes in steps, and its mean over the open minute. */
+typedef struct {
+    double value;
+    double minute_start_s, missed; /* how far the minute so far fell short of `value` */
+} level;
+
+struct busy_run {
+    int64_t first_minute, last_minute;
+};
+
+struct container {
+    const char *name;
+    size_t index;
+    const container_settings *settings;
+    bool listed; /* in the model's `containers` */
+    double from_s, peak_demand_ru_per_s;
+    VECTOR(stay *) stays;
+    VECTOR(route) routes;
+    VECTOR(key_source) sources;
+    VECTOR(ts_point) data_points;
+
+    store store;
+    level limit, capacity;
+    double pending_throughput_ru_per_s; /* of a scale-up, or 0 */
+    double starting_partitions, storage_check_s;
+    bool changed;       /* in the second at hand */
+    void **states;      /* by policy */
+    double watch_share; /* INFINITY unless a policy set TS_WATCH */
+    key_index busy_index;
+    VECTOR(struct busy_run) busy_runs;
+
+    /* Of the open minute. */
+    bool active;
+    VECTOR(size_t) sending; /* routes whose feed is active, a feed's together */
+    VECTOR(ts_busy_partition) busy;
+};
+
+typedef struct {
+    const traffic *traffic;
+    const scenario *scenario;
+    const model_spec *model;
+    VECTOR(container *) containers;
+    VECTOR(stay *) stays;
+    stay **homes; /* by tenant: where it is now */
+    metrics *metrics;
+    rng draws;
+
+    calendar calendar;
+    int64_t minute_start_s, minute_end_s;
+    VECTOR(container *) active; /* in the open minute */
+} world;
+
+/* Places the tenants, and finds each container's peak demand. No container is made yet. */
+world *world_new(const traffic *t, const model_spec *model, GError **error);
+void world_free(world *w);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(world, world_free)
+
+/* Whether any model stores keys as TENANT/key, which a trace must know before it is read. */
+bool world_uses_tenant_keys(const scenario *s);
+
+/* Works out where a container's keys lie, once it has its first size. */
+void world_place_keys(world *w, container *c);
+
+void world_open_minute(world *w, int64_t minute);
+void world_activate(world *w, container *c);
+
+/* Notes a live partition's demand in the open minute, if a policy watches for so much. */
+void world_note_busy(world *w, container *c, uint32_t id, double demand_ru_per_s,
+                     double top_key_ru_per_s);
+
+void level_set(level *l, double value, double now_s);
+double level_mean(const level *l, const world *w);
+
+/* ---- Steps of world_new */
+
+bool world_place_tenants(world *w, GError **error);
+void world_add_routes(world *w);
+void world_find_peaks(world *w);
+void world_sum_data(container *c);

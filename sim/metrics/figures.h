@@ -1,0 +1,59 @@
+/* What the engine hands to the metrics, in the same form at every resolution. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Whole numbers in exact, expected values in flow. Doubles never wrap. */
+typedef struct {
+    double requests, ru_offered; /* first attempts */
+    double served, ru_served;
+    double throttled, failed;
+} tally;
+
+static inline void tally_add(tally *sum, const tally *part, double times) {
+    sum->requests += part->requests * times;
+    sum->ru_offered += part->ru_offered * times;
+    sum->served += part->served * times;
+    sum->ru_served += part->ru_served * times;
+    sum->throttled += part->throttled * times;
+    sum->failed += part->failed * times;
+}
+
+static inline double tally_throttle_rate(const tally *t) {
+    return t->throttled > 0 ? t->throttled / (t->served + t->throttled) : 0;
+}
+
+static inline double tally_failure_rate(const tally *t) {
+    return t->failed > 0 ? t->failed / (t->served + t->failed) : 0;
+}
+
+/* Served requests by their wait: a bin for each second up to 31, then bins 30% wide. */
+enum { WAIT_BINS = 64, WAIT_EXACT_S = 32 };
+typedef struct {
+    double served[WAIT_BINS];
+} wait_histogram;
+
+void wait_record(wait_histogram *waits, int64_t wait_s, double served);
+void wait_add(wait_histogram *sum, const wait_histogram *part, double times);
+
+/* The longest wait of the quickest `share` of `served` requests, counting those that had none. */
+double wait_quantile_s(const wait_histogram *waits, double served, double share);
+
+typedef struct {
+    double partitions, splits;
+    double throughput_ru_per_s; /* NAN under serverless */
+    double limit_ru_per_s, capacity_ru_per_s;
+} container_size;
+
+enum { HEAT_BANDS = 32 };
+
+typedef struct {
+    double capacity_ru_per_s; /* its mean over the minute */
+    double worst_load;        /* the highest demand / limit of a partition */
+    double busiest_second_ru;
+    double used_share; /* the most of its limit that a partition used in a second */
+    bool has_heat;
+    float heat[HEAT_BANDS]; /* worst_load by band of the hash range */
+} container_minute;

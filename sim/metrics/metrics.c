@@ -1,0 +1,151 @@
+#include "metrics/metrics.h"
+
+#include "base/units.h"
+#include "traffic/curve.h"
+#include <math.h>
+
+metrics *metrics_new(const scenario *s, size_t container_count) {
+    metrics *m = g_new(metrics, 1);
+    *m = (metrics){.scenario = s,
+                   .tenants = g_new0(tenant_metrics, s->tenant_count),
+                   .containers = g_new0(container_metrics, container_count),
+                   .container_count = container_count,
+                   .waits = g_new0(wait_histogram, s->tenant_count),
+                   .findings = g_ptr_array_new_with_free_func(g_free),
+                   .steps = steps_for(s->duration_s, SERIES_STEPS_MAX),
+                   .heat_steps = steps_for(s->duration_s, HEAT_STEPS_MAX)};
+    m->series = g_new0(model_step, m->steps.count);
+    sev_start(&m->sev, s);
+    return m;
+}
+
+void metrics_free(metrics *m) {
+    for (size_t i = 0; i < m->scenario->tenant_count; i++) g_free(m->tenants[i].series);
+    for (size_t i = 0; i < m->container_count; i++) {
+        vector_free(m->containers[i].tenants);
+        vector_free(m->containers[i].heat);
+    }
+    sev_clear(&m->sev);
+    g_ptr_array_unref(m->findings);
+    vector_free(m->counted_tenants);
+    vector_free(m->counted_containers);
+    g_free(m->tenants);
+    g_free(m->containers);
+    g_free(m->waits);
+    g_free(m->series);
+    g_free(m);
+}
+
+double metrics_minute_s(const metrics *m) {
+    return MIN(MINUTE_S, m->scenario->duration_s);
+}
+
+container_minute *metrics_container(metrics *m, size_t container) {
+    container_metrics *c = &m->containers[container];
+    if (!c->counted) {
+        *vector_push(m->counted_containers) = container;
+        c->counted = true;
+        c->minute.capacity_ru_per_s = c->size.capacity_ru_per_s;
+        c->minute.worst_load = c->minute.busiest_second_ru = c->minute.used_share = 0;
+        c->minute.has_heat = false;
+        c->demand_ru = c->urgent_ru = 0;
+    }
+    return &c->minute;
+}
+
+static void lower_to(double *lowest, double value) {
+    if (*lowest == 0 || value < *lowest) *lowest = value;
+}
+
+/* Writes the sizes that have held since the last change into the steps up to `now_s`. */
+static void record_sizes(metrics *m, double now_s) {
+    if (now_s <= m->sized_until_s) return;
+    model_step sizes = {0};
+    for (size_t i = 0; i < m->container_count; i++) {
+        const container_size *size = &m->containers[i].size;
+        sizes.partitions += size->partitions;
+        sizes.capacity_ru_per_s += size->capacity_ru_per_s;
+        if (size->partitions > 0) lower_to(&sizes.limit_ru_per_s, size->limit_ru_per_s);
+    }
+    for (size_t i = steps_at(m->steps, m->sized_until_s); i <= steps_at(m->steps, now_s - 1); i++) {
+        m->series[i].partitions = sizes.partitions;
+        lower_to(&m->series[i].capacity_ru_per_s, sizes.capacity_ru_per_s);
+        lower_to(&m->series[i].limit_ru_per_s, sizes.limit_ru_per_s);
+    }
+    m->sized_until_s = now_s;
+}
+
+void metrics_resized(metrics *m, size_t container, container_size size, double now_s) {
+    record_sizes(m, now_s);
+    container_metrics *c = &m->containers[container];
+    if (c->start.partitions == 0) {
+        c->start = size;
+        c->first_spare_ru_per_s = size.capacity_ru_per_s;
+    }
+    c->size = size;
+}
+
+static void close_tenant(metrics *m, size_t index, double start_s, size_t step) {
+    tenant_metrics *t = &m->tenants[index];
+    const tenant_spec *spec = m->scenario->tenants[index];
+    container_metrics *c = &m->containers[t->container];
+    metrics_container(m, t->container);
+    c->demand_ru += t->minute.ru_offered;
+    if (spec->tier != TS_OFFLINE) c->urgent_ru += t->minute.ru_offered;
+
+    double demand = t->minute.ru_offered / metrics_minute_s(m);
+    if (start_s == 0) t->first_demand_ru_per_s = demand;
+    t->peak_demand_ru_per_s = MAX(t->peak_demand_ru_per_s, demand);
+    if (t->minute.throttled > 0) {
+        if (!t->series) t->series = g_new0(rates_step, m->steps.count);
+        rates_step_note(&t->series[step], &t->minute);
+        sev_minute(&m->sev, spec, t->container, start_s, &t->minute);
+    }
+    tally_add(&t->total, &t->minute, 1);
+    t->minute = (tally){0};
+    t->counted = false;
+}
+
+static void close_container(metrics *m, container_metrics *c, double start_s, model_step *step) {
+    const container_minute *minute = &c->minute;
+    double demand = c->demand_ru / metrics_minute_s(m),
+           per_capacity = 1 / minute->capacity_ru_per_s;
+    double load = demand * per_capacity, urgent = c->urgent_ru / metrics_minute_s(m) * per_capacity;
+    c->peak_demand_ru_per_s = MAX(c->peak_demand_ru_per_s, demand);
+    c->load = (peak_load){MAX(c->load.aggregate, load), MAX(c->load.partition, minute->worst_load),
+                          MAX(c->load.second, minute->busiest_second_ru * per_capacity),
+                          MAX(c->load.high_priority, urgent)};
+    step->load = MAX(step->load, load);
+    step->worst_load = MAX(step->worst_load, minute->worst_load);
+    step->used_share = MAX(step->used_share, MIN(1, minute->used_share));
+    if (minute->has_heat) heat_note(&c->heat, steps_at(m->heat_steps, start_s), minute->heat);
+    if (start_s == 0) c->first_spare_ru_per_s = minute->capacity_ru_per_s - demand;
+    c->counted = false;
+}
+
+void metrics_close_minute(metrics *m, double start_s) {
+    size_t step = steps_at(m->steps, start_s);
+    tally all = {0};
+    for (size_t i = 0; i < m->counted_tenants.count; i++) {
+        tally_add(&all, &m->tenants[m->counted_tenants.at[i]].minute, 1);
+        close_tenant(m, m->counted_tenants.at[i], start_s, step);
+    }
+    model_step *now = &m->series[step];
+    for (size_t i = 0; i < m->counted_containers.count; i++) {
+        close_container(m, &m->containers[m->counted_containers.at[i]], start_s, now);
+    }
+    rates_step_note(&now->rates, &all);
+    now->demand_ru_per_s = MAX(now->demand_ru_per_s, all.ru_offered / metrics_minute_s(m));
+    m->counted_tenants.count = m->counted_containers.count = 0;
+}
+
+void metrics_finish(metrics *m) {
+    record_sizes(m, m->scenario->duration_s);
+    for (size_t step = 0; step < m->steps.count; step++) {
+        double end_s = MIN((double)(step + 1) * m->steps.step_s, m->scenario->duration_s);
+        for (size_t i = 0; i < m->container_count; i++) {
+            m->series[step].storage_gb += curve_before(m->containers[i].data_gb, end_s);
+        }
+    }
+    sev_finish(&m->sev);
+}

@@ -1,0 +1,136 @@
+#include "result/result.h"
+
+#include "traffic/curve.h"
+#include <math.h>
+
+double result_rounded(double value, int digits) {
+    if (value == 0 || !isfinite(value) || fabs(value) < 1e-30) return isfinite(value) ? 0 : value;
+    int decimals = digits - 1 - (int)floor(log10(fabs(value)));
+    double unit = pow(10, abs(decimals));
+    return decimals >= 0 ? round(value * unit) / unit : round(value / unit) * unit;
+}
+
+void result_add(cJSON *object, const char *name, double value) {
+    json_add_number(object, name, fabs(value) >= 1e9 ? round(value) : result_rounded(value, 12));
+}
+
+cJSON *result_head(const scenario *s, resolution used) {
+    cJSON *result = cJSON_CreateObject();
+    cJSON_AddNumberToObject(result, "version", FORMAT_VERSION);
+    cJSON_AddStringToObject(result, "program", TENANTSIM_VERSION);
+    cJSON_AddStringToObject(result, "resolution", RESOLUTION_NAMES[used]);
+    cJSON_AddItemToObject(result, "scenario", cJSON_Duplicate(s->resolved, true));
+    return result;
+}
+
+/* Flow's expected counts become whole numbers that still add up. */
+static tally whole_counts(tally t) {
+    double pending = fmax(0, round(t.requests - t.served - t.failed));
+    if (pending < t.requests * 1e-12) pending = 0;
+    t.requests = round(t.requests);
+    t.failed = fmin(round(t.failed), t.requests);
+    t.served = fmax(0, t.requests - t.failed - pending);
+    t.throttled = fmax(round(t.throttled), t.requests - t.served);
+    t.ru_served = fmin(t.ru_served, t.ru_offered);
+    return t;
+}
+
+static void add_counts(cJSON *object, const tally *t, const wait_histogram *waits) {
+    result_add(object, "requests", t->requests);
+    result_add(object, "served", t->served);
+    result_add(object, "failed", t->failed);
+    result_add(object, "pending", fmax(0, t->requests - t->served - t->failed));
+    result_add(object, "attempts", t->served + t->throttled);
+    result_add(object, "throttled", t->throttled);
+    result_add(object, "throttle_rate", tally_throttle_rate(t));
+    result_add(object, "failure_rate", tally_failure_rate(t));
+    result_add(object, "ru_offered", t->ru_offered);
+    result_add(object, "ru_served", t->ru_served);
+    cJSON *wait = cJSON_AddObjectToObject(object, "wait_s");
+    result_add(wait, "p50", wait_quantile_s(waits, t->served, 0.5));
+    result_add(wait, "p99", wait_quantile_s(waits, t->served, 0.99));
+    result_add(wait, "max", wait_quantile_s(waits, t->served, 1));
+}
+
+static cJSON *tenant_figures(const metrics *m, size_t index) {
+    const tenant_metrics *t = &m->tenants[index];
+    cJSON *object = cJSON_CreateObject();
+    cJSON_AddStringToObject(object, "tier", TIER_NAMES[m->scenario->tenants[index]->tier]);
+    cJSON_AddStringToObject(object, "container", m->containers[t->container].name);
+    tally counts = whole_counts(t->total);
+    add_counts(object, &counts, &m->waits[index]);
+    result_add(object, "peak_demand", t->peak_demand_ru_per_s);
+    double spare = m->containers[t->first_container].first_spare_ru_per_s;
+    double rise = t->peak_demand_ru_per_s - t->first_demand_ru_per_s;
+    result_add(object, "headroom_used", spare > 0 ? rise / spare : NAN);
+    return object;
+}
+
+static void add_headroom(cJSON *object, peak_load load) {
+    cJSON *headroom = cJSON_AddObjectToObject(object, "headroom");
+    result_add(headroom, "aggregate", 1 - load.aggregate);
+    result_add(headroom, "partition", 1 - load.partition);
+    result_add(headroom, "second", 1 - load.second);
+    result_add(headroom, "high_priority", 1 - load.high_priority);
+}
+
+static void add_size(cJSON *object, const container_size *size) {
+    result_add(object, "partitions", size->partitions);
+    result_add(object, "throughput", size->throughput_ru_per_s);
+    result_add(object, "partition_limit", size->limit_ru_per_s);
+    result_add(object, "capacity", size->capacity_ru_per_s);
+}
+
+static cJSON *container_figures(const metrics *m, const container_metrics *c) {
+    cJSON *object = cJSON_CreateObject(), *tenants = cJSON_AddArrayToObject(object, "tenants");
+    for (size_t i = 0; i < c->tenants.count; i++) {
+        cJSON_AddItemToArray(tenants,
+                             cJSON_CreateString(m->scenario->tenants[c->tenants.at[i]]->name));
+    }
+    add_size(cJSON_AddObjectToObject(object, "start"), &c->start);
+    add_size(object, &c->size);
+    result_add(object, "splits", c->size.splits);
+    result_add(object, "storage_gb", curve_at(c->data_gb, m->scenario->duration_s));
+    result_add(object, "peak_demand", c->peak_demand_ru_per_s);
+    add_headroom(object, c->load);
+    return object;
+}
+
+static void add_totals(cJSON *model, const metrics *m) {
+    tally all = {0};
+    wait_histogram waits = {0};
+    for (size_t i = 0; i < m->scenario->tenant_count; i++) {
+        tally counts = whole_counts(m->tenants[i].total);
+        tally_add(&all, &counts, 1);
+        wait_add(&waits, &m->waits[i], 1);
+    }
+    add_counts(model, &all, &waits);
+    peak_load worst = {0};
+    for (size_t i = 0; i < m->container_count; i++) {
+        peak_load load = m->containers[i].load;
+        worst = (peak_load){MAX(worst.aggregate, load.aggregate),
+                            MAX(worst.partition, load.partition), MAX(worst.second, load.second),
+                            MAX(worst.high_priority, load.high_priority)};
+    }
+    add_headroom(model, worst);
+}
+
+cJSON *result_model(const metrics *m) {
+    cJSON *model = cJSON_CreateObject();
+    add_totals(model, m);
+    cJSON_AddItemToObject(model, "sev", result_sev(m));
+    cJSON *findings = cJSON_AddArrayToObject(model, "findings");
+    for (guint i = 0; i < m->findings->len; i++) {
+        cJSON_AddItemToArray(findings, cJSON_CreateString(m->findings->pdata[i]));
+    }
+    cJSON *tenants = cJSON_AddObjectToObject(model, "tenants");
+    for (size_t i = 0; i < m->scenario->tenant_count; i++) {
+        cJSON_AddItemToObject(tenants, m->scenario->tenants[i]->name, tenant_figures(m, i));
+    }
+    cJSON *containers = cJSON_AddObjectToObject(model, "containers");
+    for (const container_metrics *c = m->containers; c < m->containers + m->container_count; c++) {
+        cJSON_AddItemToObject(containers, c->name, container_figures(m, c));
+    }
+    cJSON_AddItemToObject(model, "series", result_series(m));
+    return model;
+}

@@ -22,6 +22,7 @@ typedef enum {
 } column_role;
 
 enum { TENANT_FROM_COLUMN, TENANT_FROM_FILE, TENANT_FROM_FOLDER };
+enum { TIME_UNIT_AUTO, TIME_UNIT_SECONDS }; /* and the others */
 enum { WIDE_NO, WIDE_RATES, WIDE_COUNTS };
 enum { SCALE_BY_HEAT, SCALE_BY_KEYS };
 enum { BAD_ROWS_STOP, BAD_ROWS_SKIP };

@@ -4,24 +4,36 @@
 
 #include <csv.h>
 #include <stdint.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
-#define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (unsigned char)(byte))
+enum { SCAN_BYTES = 64 };
+G_STATIC_ASSERT((int)SCAN_BYTES <= (int)SOURCE_PADDING);
 
-/* The lowest set bit marks the first zero byte. */
-static inline uint64_t zero_bytes(uint64_t word) {
-    return (word - EACH_BYTE(1)) & ~word & EACH_BYTE(0x80);
+/* A bit for each delimiter, and for each byte up to the quote, which takes in blanks and line ends.
+ */
+static inline uint64_t find_marks(const char *at, char delimiter) {
+    uint64_t marks = 0;
+#ifdef __SSE2__
+#pragma GCC unroll 4
+    for (int i = 0; i < SCAN_BYTES; i += 16) {
+        __m128i bytes = _mm_loadu_si128((const __m128i *)(at + i));
+        __m128i low = _mm_cmpeq_epi8(_mm_min_epu8(bytes, _mm_set1_epi8('"')), bytes);
+        __m128i marked = _mm_or_si128(low, _mm_cmpeq_epi8(bytes, _mm_set1_epi8(delimiter)));
+        marks |= (uint64_t)_mm_movemask_epi8(marked) << i;
+    }
+#else
+    for (int i = 0; i < SCAN_BYTES; i++) {
+        marks |= (uint64_t)((unsigned char)at[i] <= '"' || at[i] == delimiter) << i;
+    }
+#endif
+    return marks;
 }
 
-/* The next delimiter or line end, eight bytes at a time; the window's padding stops it. */
-static inline const char *find_stop(const char *at, char delimiter) {
-    for (;; at += sizeof(uint64_t)) {
-        uint64_t word;
-        memcpy(&word, at, sizeof word);
-        word = GUINT64_FROM_LE(word);
-        uint64_t stops = zero_bytes(word ^ EACH_BYTE(delimiter)) |
-                         zero_bytes(word ^ EACH_BYTE('\n')) | zero_bytes(word ^ EACH_BYTE('\r'));
-        if (stops) return at + __builtin_ctzll(stops) / 8;
-    }
+static const char *find_line_end(const char *at) {
+    while (*at != '\n' && *at != '\r') at++;
+    return at;
 }
 
 /* Where the next line starts, or NULL if the window does not show that yet. */
@@ -58,14 +70,15 @@ static int is_space(unsigned char c) {
 }
 
 static csv_outcome skip_bad_line(csv_splitter *splitter, const source *text, const char **at) {
-    const char *next = after_line(text, find_stop(*at, '\n'));
+    const char *next = after_line(text, find_line_end(*at));
     if (!next) return CSV_NEEDS_MORE;
     *at = next;
     splitter->lines = 1;
     return CSV_BAD_ROW;
 }
 
-static csv_outcome split_quoted(csv_splitter *splitter, const source *text, const char **at) {
+G_GNUC_NO_INLINE static csv_outcome split_quoted(csv_splitter *splitter, const source *text,
+                                                 const char **at) {
     struct csv_parser parser;
     csv_init(&parser, CSV_STRICT);
     csv_set_delim(&parser, (unsigned char)splitter->delimiter);
@@ -74,7 +87,7 @@ static csv_outcome split_quoted(csv_splitter *splitter, const source *text, cons
     splitter->row_ended = false;
     const char *next = *at;
     while (next && next < text->end && !splitter->row_ended && !csv_error(&parser)) {
-        const char *line_end = find_stop(next, '\n');
+        const char *line_end = find_line_end(next);
         csv_parse(&parser, next, (size_t)(line_end + 1 - next), add_cell, end_row, splitter);
         next = after_line(text, line_end);
         splitter->lines++;
@@ -95,23 +108,43 @@ static csv_outcome split_quoted(csv_splitter *splitter, const source *text, cons
     return CSV_ROW;
 }
 
-csv_outcome csv_split(csv_splitter *splitter, const source *text, const char **at) {
+/* Cuts at every delimiter up to the line's end, which it returns, or NULL past CELLS_MAX. The
+ * window's padding ends the last line. */
+static inline const char *cut_line(csv_splitter *splitter, const char *start, bool *plain) {
     char delimiter = splitter->delimiter;
-    const char *start = *at, *stop;
     size_t count = 0;
-    do {
-        stop = find_stop(start, delimiter);
-        cell c = trim(start, stop);
-        if (c.length && *c.text == '"') return split_quoted(splitter, text, at);
-        if (count == CELLS_MAX) return skip_bad_line(splitter, text, at);
-        vector_reserve(splitter->cells, count + 1);
-        splitter->cells.at[count++] = c;
-        start = stop + 1;
-    } while (*stop == delimiter);
-    const char *next = after_line(text, stop);
+    for (const char *chunk = start; count < CELLS_MAX; chunk += SCAN_BYTES) {
+        vector_reserve(splitter->cells, count + SCAN_BYTES);
+        cell *cells = splitter->cells.at;
+        for (uint64_t marks = find_marks(chunk, delimiter); marks; marks &= marks - 1) {
+            const char *mark = chunk + __builtin_ctzll(marks);
+            cells[count] = (cell){start, (size_t)(mark - start)};
+            if (*mark == delimiter) {
+                count++;
+                start = mark + 1;
+            } else if (*mark == '\n' || *mark == '\r') {
+                splitter->cells.count = count + 1;
+                return mark;
+            } else {
+                *plain = false;
+            }
+        }
+    }
+    return NULL;
+}
+
+csv_outcome csv_split(csv_splitter *splitter, const source *text, const char **at) {
+    bool plain = true;
+    const char *line_end = cut_line(splitter, *at, &plain);
+    if (!line_end) return skip_bad_line(splitter, text, at);
+    for (size_t i = 0; !plain && i < splitter->cells.count; i++) {
+        cell *c = &splitter->cells.at[i];
+        *c = trim(c->text, c->text + c->length);
+        if (c->length && *c->text == '"') return split_quoted(splitter, text, at);
+    }
+    const char *next = after_line(text, line_end);
     if (!next) return CSV_NEEDS_MORE;
     *at = next;
-    splitter->cells.count = count;
     splitter->lines = 1;
     return CSV_ROW;
 }

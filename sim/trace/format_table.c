@@ -145,7 +145,8 @@ static bool read_row(table *t, GError **error) {
                              count == 1 ? "" : "s", t->named);
     }
     for (size_t i = 0; i < t->role_count; i++) {
-        t->row[t->roles[i]] = t->splitter.cells.at[t->columns.places[t->roles[i]]];
+        cell c = t->splitter.cells.at[t->columns.places[t->roles[i]]];
+        t->row[t->roles[i]] = c;
     }
     if (repeats_header(t, t->row[ROLE_TIME])) return true;
     return t->in->spec->wide ? read_wide_row(t, error) : intake_row(t->in, t->row, error);

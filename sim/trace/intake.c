@@ -5,7 +5,7 @@
 #include "trace/cosmos_key.h"
 
 enum { THROTTLED_STATUS = 429, KEY_MAX_BYTES = 8192 };
-static const double AMOUNT_MAX = 1e12, TIME_MAX_S = 1e12, BYTES_PER_KB = 1000;
+static const double AMOUNT_MAX = 1e12, TIME_MAX_S = 1e12, SECONDS_BELOW = 1e11, BYTES_PER_KB = 1000;
 
 /* A row as it is being read. */
 typedef struct {
@@ -87,12 +87,12 @@ static bool refuse(draft *d, column_role role, const char *fault) {
 
 /* Unix times from 1973 to 2103 in a unit finer than seconds. As seconds they would be absurd. */
 static double guess_seconds(double time) {
-    if (time < 1e11) return time;
-    while (time >= 1e11) time /= 1e3;
+    if (time < SECONDS_BELOW) return time;
+    while (time >= SECONDS_BELOW) time /= 1e3;
     return time < 4.2e9 ? time : NAN;
 }
 
-static bool read_time(intake *in, draft *d) {
+G_GNUC_NO_INLINE static bool read_any_time(intake *in, draft *d) {
     cell time = d->cells[ROLE_TIME], date = d->cells[ROLE_DATE];
     if (date.length && date.text != time.text && time.length > 2 && memchr(time.text, ':', 3)) {
         g_string_printf(in->work, "%.*s %.*s", (int)date.length, date.text, (int)time.length,
@@ -116,7 +116,17 @@ static bool read_time(intake *in, draft *d) {
                       "is no date or number like the others (see trace.columns.time, "
                       "trace.date_order and trace.time_unit)");
     }
-    in->tally.dated++;
+    return true;
+}
+
+static bool read_time(intake *in, draft *d) {
+    plain_number plain;
+    if (in->spec->time_unit > TIME_UNIT_SECONDS ||
+        !number_is_plain(&in->numbers, d->cells[ROLE_TIME], &plain) ||
+        plain.whole >= (int64_t)SECONDS_BELOW) {
+        return read_any_time(in, d);
+    }
+    d->out.second = plain.whole;
     return true;
 }
 

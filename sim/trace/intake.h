@@ -17,7 +17,7 @@ typedef struct {
 /* What the summary tells of the rows. */
 typedef struct {
     uint64_t rows, skipped, filtered, title_lines, used_files, empty_files;
-    uint64_t no_tenant, no_key, no_cost, with_status, with_count, summed, dated;
+    uint64_t no_tenant, no_key, no_cost, with_status, with_count, summed;
     uint64_t cosmos, cosmos_keys_only, cosmos_status_only, throttled;
     char *first_skipped;
     row_place earliest, latest;

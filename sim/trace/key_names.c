@@ -5,7 +5,7 @@
 #include "trace/scratch.h"
 
 /* Keys are kept in shards by the low bits of their positions, which their copies share. */
-enum { SHARDS = 256, PAGE_BYTES = 8192, SEEN_BITS = 18, SHARED_BITS = 24 };
+enum { SHARDS = 256, PAGE_BYTES = 4096, SEEN_BITS = 20, SHARED_BITS = 24, BATCH_KEYS = 256 };
 static const uint64_t SHARED_MASK = (1 << SHARED_BITS) - 1;
 
 typedef struct {
@@ -18,7 +18,17 @@ typedef struct {
     VECTOR(page) pages;
 } shard;
 
+typedef struct {
+    uint64_t position;
+    uint32_t start, size;
+} waiting_key;
+
 struct key_names {
+    /* Keys are filed in batches, by when their slots in `seen` have come from memory. */
+    waiting_key waiting[BATCH_KEYS];
+    size_t waiting_count;
+    VECTOR(char) waiting_text;
+
     shard shards[SHARDS];
     scratch bytes;
     uint32_t *seen; /* recent keys, which need not be kept again */
@@ -40,6 +50,7 @@ void key_names_free(key_names *names) {
         vector_free(names->shards[i].text);
         vector_free(names->shards[i].pages);
     }
+    vector_free(names->waiting_text);
     scratch_clear(&names->bytes);
     g_hash_table_unref(names->found);
     g_mutex_clear(&names->lock);
@@ -54,20 +65,43 @@ static void write_page(key_names *names, shard *s) {
     s->text.count = 0;
 }
 
+static inline uint32_t *seen_slot(const key_names *names, uint64_t position) {
+    return &names->seen[position / (POSITION_END >> SEEN_BITS)];
+}
+
+static void file_waiting(key_names *names) {
+    size_t fresh = 0;
+    for (size_t i = 0; i < names->waiting_count; i++) {
+        waiting_key key = names->waiting[fresh] = names->waiting[i];
+        uint32_t *seen = seen_slot(names, key.position);
+        fresh += *seen != (uint32_t)key.position; /* as a branch, this would be guessed wrong */
+        *seen = (uint32_t)key.position;
+    }
+    for (const waiting_key *key = names->waiting; key < names->waiting + fresh; key++) {
+        shard *s = &names->shards[key->position % SHARDS];
+        if (s->text.count + key->size > PAGE_BYTES) write_page(names, s);
+        vector_reserve(s->text, s->text.count + key->size);
+        memcpy(s->text.at + s->text.count, names->waiting_text.at + key->start, key->size);
+        s->text.count += key->size;
+    }
+    names->waiting_count = names->waiting_text.count = 0;
+}
+
 uint64_t key_names_add(key_names *names, const char *text, size_t length) {
+    if (names->waiting_count == BATCH_KEYS) file_waiting(names);
+    size_t start = names->waiting_text.count;
+    names->waiting_text.count += length + 1;
+    vector_reserve(names->waiting_text, names->waiting_text.count);
+    *(char *)mempcpy(names->waiting_text.at + start, text, length) = '\0';
     uint64_t position = key_position(text, length);
-    shard *s = &names->shards[position % SHARDS];
-    if (s->text.count + length >= PAGE_BYTES) write_page(names, s);
-    vector_reserve(s->text, s->text.count + length + 1);
-    *(char *)mempcpy(s->text.at + s->text.count, text, length) = '\0';
-    /* With no branch on whether it is new, nothing waits for the table to come from memory. */
-    uint32_t *seen = &names->seen[position / (POSITION_END >> SEEN_BITS)];
-    s->text.count += (length + 1) * (*seen != (uint32_t)position);
-    *seen = (uint32_t)position;
+    __builtin_prefetch(seen_slot(names, position));
+    names->waiting[names->waiting_count++] =
+        (waiting_key){position, (uint32_t)start, (uint32_t)length + 1};
     return position;
 }
 
 bool key_names_finish(key_names *names, GError **error) {
+    file_waiting(names);
     for (size_t i = 0; i < SHARDS; i++) write_page(names, &names->shards[i]);
     g_clear_pointer(&names->seen, g_free);
     return scratch_check(&names->bytes, error);

@@ -15,14 +15,14 @@ typedef struct {
 
 typedef VECTOR(record) record_list;
 
-/* Sorts by second, position, tenant, priority and cost, and merges rows that are alike. Tenants go
- * by their `tenant_ranks`, which are below 2^62. `spare` is room to work in. */
-void records_settle(record_list *records, record_list *spare, const uint64_t *tenant_ranks);
+/* Room to sort in. Starts as {0}, with `tenant_ranks` pointing to a table, which may move, of
+ * numbers that differ by tenant and do not depend on the order of the rows. */
+typedef struct {
+    uint64_t *const *tenant_ranks;
+    record_list spare;
+    VECTOR(uint64_t) entries;
+} record_sorter;
 
-/* Adds `count` requests like `r`, in as many records as that takes. */
-static inline void records_add(record_list *records, record r, uint64_t count) {
-    for (; count; count -= r.row.count) {
-        r.row.count = (uint32_t)MIN(count, UINT32_MAX);
-        *vector_push(*records) = r;
-    }
-}
+/* Sorts by second, then position, then the rest, and merges rows that are alike. */
+void records_settle(record_list *records, record_sorter *sorter);
+void record_sorter_clear(record_sorter *sorter);

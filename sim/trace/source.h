@@ -4,7 +4,7 @@
 #include "base/error.h"
 
 /* No line or JSON record is longer than this. After `end` come SOURCE_PADDING line ends. */
-enum { LINE_MAX_BYTES = 4 << 20, SOURCE_PADDING = 16 };
+enum { LINE_MAX_BYTES = 4 << 20, SOURCE_PADDING = 64 };
 
 typedef struct {
     const char *name; /* for messages; it ends in the file's own name */

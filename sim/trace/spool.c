@@ -21,9 +21,9 @@ typedef struct {
 G_STATIC_ASSERT(sizeof(trace_row) == offsetof(trace_row, ru) + sizeof(row_rest));
 
 struct spool {
-    uint64_t *const *tenant_ranks;
+    record_sorter sorter;
     bool tenant_keys, unordered;
-    record_list waiting, spare;
+    record_list waiting;
     size_t settle_at;
     scratch bytes;
     VECTOR(uint64_t) run_starts;
@@ -35,7 +35,7 @@ struct spool {
 
 spool *spool_new(uint64_t *const *tenant_ranks, bool tenant_keys) {
     spool *s = g_new0(spool, 1);
-    s->tenant_ranks = tenant_ranks;
+    s->sorter.tenant_ranks = tenant_ranks;
     s->tenant_keys = tenant_keys;
     s->settle_at = UNORDERED_BATCH;
     s->last_s = INT64_MIN;
@@ -46,7 +46,7 @@ spool *spool_new(uint64_t *const *tenant_ranks, bool tenant_keys) {
 void spool_free(spool *s) {
     if (!s) return;
     vector_free(s->waiting);
-    vector_free(s->spare);
+    record_sorter_clear(&s->sorter);
     vector_free(s->packed);
     vector_free(s->run_starts);
     scratch_clear(&s->bytes);
@@ -82,7 +82,7 @@ static void write_second(spool *s, const record *records, size_t count) {
 }
 
 static bool write_waiting(spool *s, GError **error) {
-    records_settle(&s->waiting, &s->spare, *s->tenant_ranks);
+    records_settle(&s->waiting, &s->sorter);
     const record *all = s->waiting.at;
     for (size_t start = 0, end = 0; start < s->waiting.count; start = end) {
         while (end < s->waiting.count && all[end].second == all[start].second) end++;
@@ -101,7 +101,7 @@ static bool check_second(size_t rows, GError **error) {
 
 /* Merges what it can of a second that is not over yet, since that must be written in one piece. */
 static bool shrink_second(spool *s, GError **error) {
-    records_settle(&s->waiting, &s->spare, *s->tenant_ranks);
+    records_settle(&s->waiting, &s->sorter);
     s->settle_at = s->waiting.count + UNORDERED_BATCH;
     return check_second(s->waiting.count, error);
 }
@@ -117,14 +117,21 @@ bool spool_add(spool *s, const record *r, uint64_t count, GError **error) {
             if (!write_waiting(s, error)) return false;
         }
     }
-    records_add(&s->waiting, *r, count);
+    /* Member by member: a wider load of what the caller has only just stored would stall. */
+    for (uint32_t part; count; count -= part) {
+        part = (uint32_t)MIN(count, UINT32_MAX);
+        record *to = vector_push(s->waiting);
+        to->second = r->second;
+        to->row = (trace_row){r->row.position, r->row.ru, r->row.tenant, r->row.priority, part};
+        to->tenant_position = r->tenant_position;
+    }
     return true;
 }
 
 bool spool_finish(spool *s, GError **error) {
     bool written = write_waiting(s, error);
     g_clear_pointer(&s->waiting.at, g_free);
-    g_clear_pointer(&s->spare.at, g_free);
+    record_sorter_clear(&s->sorter);
     g_clear_pointer(&s->packed.at, g_free);
     return written;
 }
@@ -196,9 +203,9 @@ void spool_reader_take(spool_reader *reader, trace_row *rows, uint64_t *tenant_p
 }
 
 typedef struct {
-    const spool *from;
+    record_sorter sorter;
     VECTOR(spool_reader) readers;
-    record_list records, spare;
+    record_list records;
     VECTOR(trace_row) rows;
     VECTOR(uint64_t) tenant_positions;
 } merger;
@@ -225,17 +232,17 @@ static bool gather_second(merger *m, GError **error) {
         append_second(m, &m->readers.at[i]);
         parts++;
         if (m->records.count < settled + UNORDERED_BATCH) continue;
-        records_settle(&m->records, &m->spare, *m->from->tenant_ranks);
+        records_settle(&m->records, &m->sorter);
         settled = m->records.count;
         if (!check_second(settled, error)) return false;
     }
-    if (parts > 1) records_settle(&m->records, &m->spare, *m->from->tenant_ranks);
+    if (parts > 1) records_settle(&m->records, &m->sorter);
     return true;
 }
 
 bool spool_merge(const spool *s, bool (*take)(void *context, record_list *second, GError **error),
                  void *context, GError **error) {
-    merger m = {.from = s};
+    merger m = {.sorter.tenant_ranks = s->sorter.tenant_ranks};
     for (size_t run = 0; run < s->run_starts.count; run++) {
         spool_reader *reader = vector_push(m.readers);
         *reader = (spool_reader){0};
@@ -248,7 +255,7 @@ bool spool_merge(const spool *s, bool (*take)(void *context, record_list *second
     for (size_t i = 0; i < m.readers.count; i++) spool_reader_clear(&m.readers.at[i]);
     vector_free(m.readers);
     vector_free(m.records);
-    vector_free(m.spare);
+    record_sorter_clear(&m.sorter);
     vector_free(m.rows);
     vector_free(m.tenant_positions);
     return going;

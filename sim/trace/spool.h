@@ -9,7 +9,7 @@ enum { SECOND_ROWS_MAX = 5000000 };
 
 typedef struct spool spool;
 
-/* `*tenant_ranks` is as for records_settle, and may move while the spool fills. */
+/* `*tenant_ranks` is as for a record_sorter. */
 spool *spool_new(uint64_t *const *tenant_ranks, bool tenant_keys);
 void spool_free(spool *s);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(spool, spool_free)

@@ -33,7 +33,7 @@ oracle *oracle_new(const scenario *s) {
     oracle *o = g_new(oracle, 1);
     *o = (oracle){s, g_new0(tenant_keys, s->tenant_count)};
     for (size_t i = 0; i < s->tenant_count; i++) {
-        const keyspace_spec *keyspace = s->tenants[i]->keyspace;
+        const keyspace_spec *keyspace = s->tenants[i]->keys.keyspace;
         size_t count = keyspace ? (size_t)keyspace->keys : 1;
         g_autofree double *weights = g_new(double, count);
         for (size_t r = 0; r < count; r++) {
@@ -57,7 +57,7 @@ void oracle_free(oracle *o) {
 
 static uint64_t draw_position(oracle_world *w, const oracle_tenant *tenant, tenant_keys *keys) {
     const tenant_spec *spec = tenant->spec;
-    if (!spec->key && !spec->keyspace) {
+    if (!spec->keys.key && !spec->keys.keyspace) {
         return (uint64_t)gsl_rng_get(w->random) << 30 ^ gsl_rng_get(w->random);
     }
     bool platform = tenant->container->platform_keys && w->fault != ORACLE_IGNORES_PLATFORM_KEYS;
@@ -65,9 +65,10 @@ static uint64_t draw_position(oracle_world *w, const oracle_tenant *tenant, tena
     uint64_t *position = &keys->positions[platform][rank];
     if (!*position) {
         char text[256];
-        int length = g_snprintf(text, sizeof text, "%s%s%s", platform ? spec->name : "",
-                                platform ? "/" : "", spec->key ? spec->key : spec->keyspace->name);
-        if (!spec->key) length += g_snprintf(text + length, 24, "-%zu", rank + 1);
+        int length =
+            g_snprintf(text, sizeof text, "%s%s%s", platform ? spec->name : "", platform ? "/" : "",
+                       spec->keys.key ? spec->keys.key : spec->keys.keyspace->name);
+        if (!spec->keys.key) length += g_snprintf(text + length, 24, "-%zu", rank + 1);
         *position = key_position(text, (size_t)length);
     }
     return *position;

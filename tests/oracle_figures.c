@@ -100,7 +100,7 @@ static double add_tenant(const oracle_world *w, const oracle_tenant *tenant, cJS
     add(figures, "tenants.", name, "failure_rate", ratio(failed, served + failed));
     add(figures, "tenants.", name, "wait_s.max", tenant->wait_max_s);
     add(figures, "tenants.", name, "headroom_used",
-        spare > 0 ? (peak_ru - tenant->minutes[0].ru_offered) / 60 / spare : NAN);
+        spare > 0 ? (peak_ru - tenant->minutes[0].ru_offered) / oracle_minute_s(w) / spare : NAN);
     return served * tenant->spec->ru;
 }
 

@@ -43,7 +43,7 @@ static double peak_demand(const oracle_world *w, const oracle_container *c) {
             if (w->tenants[i].container != c) continue;
             minute_ru += oracle_mean_rate(spec, (double)second) * spec->ru;
         }
-        peak = fmax(peak, minute_ru / 60);
+        peak = fmax(peak, minute_ru / oracle_minute_s(w));
     }
     return peak;
 }
@@ -257,7 +257,8 @@ void oracle_end_minute(oracle_world *w, oracle_container *c, double now_s) {
     for (size_t i = 0; i < c->partitions.count; i++) {
         oracle_partition *p = &c->partitions.at[i];
         busiest_ru = fmax(busiest_ru, p->minute_ru);
-        p->busy_minutes = p->minute_ru / 60 > c->load_above * limit ? p->busy_minutes + 1 : 0;
+        p->busy_minutes =
+            p->minute_ru / oracle_minute_s(w) > c->load_above * limit ? p->busy_minutes + 1 : 0;
         if (p->busy_minutes > 0 && p->busy_minutes * 60 >= c->load_for_s &&
             (top_key_ru(p) <= 0.9 * p->minute_ru || w->fault == ORACLE_SPLITS_FOR_ONE_KEY)) {
             start_split(c, p, now_s);
@@ -265,9 +266,11 @@ void oracle_end_minute(oracle_world *w, oracle_container *c, double now_s) {
         p->minute_ru = 0;
         p->minute_requests.count = 0;
     }
-    if (now_s <= 60) c->first_spare = capacity - c->minute_ru / 60;
-    c->headroom_aggregate = fmin(c->headroom_aggregate, 1 - c->minute_ru / 60 / capacity);
-    c->headroom_partition = fmin(c->headroom_partition, 1 - busiest_ru / 60 / limit);
+    if (now_s <= 60) c->first_spare = capacity - c->minute_ru / oracle_minute_s(w);
+    c->headroom_aggregate =
+        fmin(c->headroom_aggregate, 1 - c->minute_ru / oracle_minute_s(w) / capacity);
+    c->headroom_partition =
+        fmin(c->headroom_partition, 1 - busiest_ru / oracle_minute_s(w) / limit);
     c->minute_ru = c->minute_limit = c->minute_capacity = c->minute_parent_ru = 0;
 }
 

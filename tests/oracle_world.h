@@ -57,6 +57,11 @@ typedef struct {
     oracle_container *containers;
 } oracle_world;
 
+/* What a minute's RU are divided by to give its demand. */
+static inline double oracle_minute_s(const oracle_world *w) {
+    return MIN(60, w->s->duration_s);
+}
+
 /* oracle_store.c: containers and what changes them. */
 double oracle_mean_rate(const tenant_spec *tenant, double second);
 void oracle_place_tenants(oracle_world *w);

@@ -61,3 +61,7 @@ bool cli_scenario_check_output(const cli_scenario *s, const char *path, GError *
 /* Runs the scenario, prints its table, and writes what the options ask for. Returns the exit
  * status, unless it sets the error. */
 int cli_run(cli_scenario *s, const shared_options *options, GError **error);
+
+/* Without gnuplot it warns, and writes the report without graphs. */
+bool cli_write_report(const cJSON *result, const char *path, const char *command_line,
+                      const ts_catalog *catalog, GError **error);

@@ -1,5 +1,7 @@
 #include "cli/cli.h"
 
+#include "report/text.h"
+
 void shared_options_clear(shared_options *options) {
     g_strfreev(options->sets);
     g_strfreev(options->models);
@@ -35,6 +37,10 @@ static void add_for_run(GOptionContext *context, shared_options *shared) {
     const GOptionEntry entries[] = {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &shared->output,
          "Write the result as JSON (- is standard output, in place of the table)", "RESULT"},
+        {"report", 0, 0, G_OPTION_ARG_FILENAME, &shared->report, "Write a one-file report as well",
+         "FILE.html"},
+        {"seeds", 0, 0, G_OPTION_ARG_FILENAME, &shared->seeds,
+         "Run N seeds, for means, intervals and the chance of a SEV", "N"},
         {"all", 0, 0, G_OPTION_ARG_NONE, &shared->all,
          "Print every tenant and SEV, however many there are", NULL},
         {"no-series", 0, 0, G_OPTION_ARG_NONE, &shared->no_series,
@@ -51,7 +57,12 @@ char **cli_parse(const command *c, const GOptionEntry *own, shared_options *shar
     g_option_context_set_summary(context, c->summary);
     g_option_context_set_description(context, c->details);
     if (own) g_option_context_add_main_entries(context, own, NULL);
-    if (shared && shared->for_cli_run) add_for_run(context, shared);
+    if (shared && shared->for_cli_run) {
+        add_for_run(context, shared);
+        GString *line = g_string_new("tenantsim");
+        for (char **word = argv; *word; word++) text_append_shell_word(line, *word);
+        shared->command_line = g_string_free(line, false);
+    }
     if (shared) add_shared(context, shared);
     g_auto(GStrv) words = g_strdupv(argv);
     if (!g_option_context_parse_strv(context, &words, error)) return NULL;

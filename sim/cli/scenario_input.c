@@ -3,6 +3,7 @@
 #include "base/output.h"
 #include "base/units.h"
 #include "catalog.h"
+#include "cli/files.h"
 #include "scenario/override.h"
 #include <math.h>
 #include <stdio.h>
@@ -94,7 +95,7 @@ bool cli_scenario_open(cli_scenario *s, const char *path, const shared_options *
                        GError **error) {
     cJSON *document = json_read_file(path, error);
     if (json_get(document, "program") && json_get(document, "scenario")) {
-        g_autoptr(cJSON) result = document; /* a result runs again as its own scenario */
+        g_autoptr(cJSON) result = document; /* a result or a sweep's summary */
         document = cJSON_DetachItemFromObjectCaseSensitive(result, "scenario");
     }
     g_autofree char *folder = g_path_get_dirname(path);
@@ -110,16 +111,18 @@ static bool spares_trace(const cli_scenario *s, const cJSON *named, const char *
     if (!named->valuestring) return true;
     const char *start = g_path_is_absolute(named->valuestring) ? "" : s->folder;
     g_autofree char *trace = g_build_filename(start, named->valuestring, NULL);
-    g_autofree char *name = g_path_get_basename(path);
-    g_autofree char *inside = g_build_filename(trace, name, NULL);
-    return output_check(path, trace, error) && output_check(path, inside, error);
+    if (g_file_test(trace, G_FILE_TEST_IS_DIR) && files_lies_in(path, trace)) {
+        return fail_input(error, "%s: lies in the trace's folder; name another output", path);
+    }
+    return output_check(path, g_str_equal(named->valuestring, "-") ? "/dev/stdin" : trace, error);
 }
 
 bool cli_scenario_check_output(const cli_scenario *s, const char *path, GError **error) {
     const cJSON *trace = json_find(s->document, "trace.file");
     return output_check(path, s->request.origin, error) &&
            output_check(path, s->models_file, error) &&
-           (!path || !trace || spares_trace(s, trace, path, error));
+           (!path || files_is_standard_output(path) || !trace ||
+            spares_trace(s, trace, path, error));
 }
 
 void cli_scenario_clear(cli_scenario *s) {

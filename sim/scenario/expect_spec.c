@@ -11,8 +11,8 @@ const ts_setting EXPECT_SETTINGS[] = {
      .min = -DBL_MAX, .max = DBL_MAX},
     {"max", TS_NUMBER, offsetof(expect_spec, max), .help = "the greatest value allowed",
      .min = -DBL_MAX, .max = DBL_MAX},
-    {"equals", TS_NUMBER, offsetof(expect_spec, equals), .help = "the only value allowed",
-     .min = -DBL_MAX, .max = DBL_MAX},
+    {"equals", TS_PLAIN, offsetof(expect_spec, equals),
+     .help = "the only value allowed: a number, a text, true or false"},
     {"window", TS_TIME, offsetof(expect_spec, window.length_s),
      .help = "bound the figure over every stretch of this many whole minutes", .min = MINUTE_S,
      .max = TS_DURATION_MAX_S},
@@ -39,7 +39,7 @@ label expect_window_name(expect_window window) {
 }
 
 static const char *fault_of(const expect_spec *spec) {
-    if (isnan(spec->min) && isnan(spec->max) && isnan(spec->equals)) {
+    if (isnan(spec->min) && isnan(spec->max) && !spec->equals) {
         return "needs min, max or equals";
     }
     if (spec->min > spec->max) return "min is above max";

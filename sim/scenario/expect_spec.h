@@ -11,8 +11,8 @@ typedef struct {
 
 typedef struct {
     const char *name, *path;
-    double min, max; /* NAN where unset */
-    double equals;
+    double min, max;    /* NAN where unset */
+    const char *equals; /* as JSON */
     expect_window window;
 } expect_spec;
 

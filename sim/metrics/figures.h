@@ -47,6 +47,26 @@ typedef struct {
     double limit_ru_per_s, capacity_ru_per_s;
 } container_size;
 
+/* One tenant's traffic on one key, or on NO_KEY, in one partition and minute. */
+typedef struct {
+    size_t tenant;
+    uint64_t key;
+    int priority;
+    tally counts;
+} partition_row;
+
+/* A minute of a partition that throttled. In flow it stands for a number of alike partitions, and
+ * for the minutes since the last one that was reported. */
+typedef struct {
+    size_t container;
+    uint32_t id;
+    uint64_t low, high;
+    double limit_ru_per_s;
+    double partitions, minutes;
+    const partition_row *rows; /* several may have the same tenant and key */
+    size_t row_count;
+} partition_minute;
+
 enum { HEAT_BANDS = 32 };
 
 typedef struct {

@@ -5,20 +5,6 @@
 
 const char *const RESOLUTION_NAMES[] = {"exact", "flow", "auto", NULL};
 
-static const ts_setting SEV_SETTINGS[] = {
-    {"critical", TS_NUMBER, offsetof(sev_spec, critical), "0.001",
-     .help = "failure share above which a critical tenant's minute is bad", .max = 1,
-     .assumed = true},
-    {"standard", TS_NUMBER, offsetof(sev_spec, standard), "0.01",
-     .help = "the same for a standard tenant", .max = 1, .assumed = true},
-    {"for", TS_TIME, offsetof(sev_spec, for_s), "\"5m\"",
-     .help = "bad minutes that make an episode an outage", .max = TS_DURATION_MAX_S,
-     .assumed = true},
-    {"quiet", TS_TIME, offsetof(sev_spec, quiet_s), "\"30m\"",
-     .help = "bad minutes less than this apart are one episode", .max = TS_DURATION_MAX_S,
-     .assumed = true},
-    {0}};
-
 const ts_setting SCENARIO_SETTINGS[] = {
     {"version", TS_INTEGER, offsetof(scenario, version), "1", .help = "format version", .min = 1,
      .max = FORMAT_VERSION},

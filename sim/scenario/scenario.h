@@ -3,6 +3,7 @@
 
 #include "scenario/expect_spec.h"
 #include "scenario/model_spec.h"
+#include "scenario/sev_spec.h"
 #include "scenario/tenant_spec.h"
 #include "scenario/trace_spec.h"
 
@@ -10,11 +11,6 @@ enum { FORMAT_VERSION = 1, TENANTS_MAX = 100000 };
 
 typedef enum { RESOLUTION_EXACT, RESOLUTION_FLOW, RESOLUTION_AUTO } resolution;
 extern const char *const RESOLUTION_NAMES[];
-
-typedef struct {
-    double critical, standard; /* the failure share that makes a minute bad */
-    double for_s, quiet_s;
-} sev_spec;
 
 typedef struct {
     double version;

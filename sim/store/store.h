@@ -26,6 +26,7 @@ typedef struct {
 
     VECTOR(partition) partitions;
     size_t root_count, live_count;
+    unsigned rearranged; /* counts the changes of layout or shares that were not splits */
     double data_max_gb;
     heap filling; /* partitions by the container's size at which they are full */
 } store;
@@ -54,6 +55,15 @@ static inline uint32_t store_find(const store *s, uint64_t position) {
 static inline double store_limit(const store *s) {
     return isnan(s->throughput_ru_per_s) ? s->fixed_limit_ru_per_s
                                          : s->throughput_ru_per_s / (double)s->live_count;
+}
+
+static inline double store_limit_of(const store *s, uint32_t id G_GNUC_UNUSED) {
+    return store_limit(s);
+}
+
+/* Partitions with the same share have the same limit. */
+static inline double store_share(const store *s G_GNUC_UNUSED, uint32_t id G_GNUC_UNUSED) {
+    return 1;
 }
 
 static inline double store_capacity(const store *s) {

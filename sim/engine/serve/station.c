@@ -1,5 +1,8 @@
 #include "engine/serve/station.h"
 
+#include <math.h>
+#include <stdlib.h>
+
 station *station_new(uint32_t partition, double limit_ru_per_s, int64_t born_s, ledger *container) {
     station *s = g_new(station, 1);
     *s = (station){.partition = partition,
@@ -15,6 +18,7 @@ void station_free(station *s) {
     vector_free(s->cells);
     index_free(&s->cell_index);
     vector_free(s->batches);
+    vector_free(s->scattered);
     g_free(s);
 }
 
@@ -49,12 +53,63 @@ static void claim_due(admission *a, station *s, int64_t now_s) {
             if (!t->accounts[j]->open) account_open(t->accounts[j], now_s);
         }
         b->served = 0;
+        if (s->cells.at[b->cell].client->forced) {
+            admit_some(&(claim){t, b->ru, .served = &b->served}, b->count);
+            continue;
+        }
         a->claims.at[a->claims.count++] = (claim){t, b->ru, b->count, &b->served, 0};
     }
 }
 
+/* A retry that would come too late fails now. */
+static bool is_in_time(station *s, const batch *b) {
+    cell *c = &s->cells.at[b->cell];
+    if (b->due_s - b->first_s <= c->client->timeout_s) return true;
+    c->counts.failed += b->count;
+    return false;
+}
+
+/* Scatters a batch over the seconds in which its waits end, none before the server's own. */
+static void back_off(station *s, batch b, int64_t now_s, rng *draws) {
+    const client *sender = s->cells.at[b.cell].client;
+    double longest_s = fmin(ldexp(sender->backoff_s, b.tries - 1), sender->backoff_max_s);
+    double from_s = longest_s * (1 - sender->jitter);
+    for (double left = b.count; left > 0; from_s = (double)(b.due_s++ - now_s)) {
+        b.due_s = MAX(b.due_s, now_s + (int64_t)ceil(from_s));
+        double wait_s = (double)(b.due_s - now_s);
+        bool last = wait_s >= longest_s || b.due_s - b.first_s > sender->timeout_s;
+        b.count =
+            last ? left : random_binomial(draws, left, (wait_s - from_s) / (longest_s - from_s));
+        left -= b.count;
+        if (b.count > 0 && is_in_time(s, &b)) *vector_push(s->scattered) = b;
+    }
+}
+
+static int compare_batches(const void *left, const void *right) {
+    const batch *a = left, *b = right;
+    if (a->cell != b->cell) return COMPARE(a->cell, b->cell);
+    if (a->due_s != b->due_s) return COMPARE(a->due_s, b->due_s);
+    if (a->first_s != b->first_s) return COMPARE(a->first_s, b->first_s);
+    return a->tries != b->tries ? COMPARE(a->tries, b->tries) : COMPARE(a->ru, b->ru);
+}
+
+/* Without merging, scattering would break the batches down to single requests. */
+static void merge_scattered(station *s) {
+    while (s->scattered.count) enqueue(s, s->scattered.at[--s->scattered.count]);
+    vector_sort(s->batches, compare_batches);
+    size_t kept = 0;
+    for (size_t i = 0; i < s->batches.count; i++) {
+        if (kept > 0 && compare_batches(&s->batches.at[kept - 1], &s->batches.at[i]) == 0) {
+            s->batches.at[kept - 1].count += s->batches.at[i].count;
+        } else {
+            s->batches.at[kept++] = s->batches.at[i];
+        }
+    }
+    s->batches.count = kept;
+}
+
 /* Counts what became of a batch, and makes the rest of it its next attempt. False if none is. */
-static bool conclude(station *s, batch *b, int64_t now_s) {
+static bool conclude(station *s, batch *b, int64_t now_s, rng *draws) {
     cell *c = &s->cells.at[b->cell];
     c->counts.served += b->served;
     c->counts.ru_served += b->served * b->ru;
@@ -69,14 +124,21 @@ static bool conclude(station *s, batch *b, int64_t now_s) {
     }
     if (b->count <= 0) return false;
     c->counts.throttled += b->count;
-    if (b->tries++ < c->client->retries && b->due_s - b->first_s <= c->client->timeout_s) {
-        return true;
+    const client *sender = c->client;
+    double failed = b->tries++ < sender->retries ? 0 : b->count;
+    if (!failed && sender->give_up_chance) {
+        failed = random_binomial(draws, b->count, *sender->give_up_chance);
     }
-    c->counts.failed += b->count;
-    return false;
+    c->counts.failed += failed;
+    b->count -= failed;
+    if (b->count > 0 && sender->backoff_s > 0) {
+        back_off(s, *b, now_s, draws);
+        return false;
+    }
+    return b->count > 0 && is_in_time(s, b);
 }
 
-static void conclude_due(station *s, int64_t now_s) {
+static void conclude_due(station *s, int64_t now_s, rng *draws) {
     size_t kept = 0;
     double used_ru = 0;
     s->due_s = INT64_MAX;
@@ -84,19 +146,20 @@ static void conclude_due(station *s, int64_t now_s) {
         batch *b = &s->batches.at[i];
         if (b->due_s <= now_s) {
             used_ru += b->served * b->ru;
-            if (!conclude(s, b, now_s)) continue;
+            if (!conclude(s, b, now_s, draws)) continue;
         }
         s->due_s = MIN(s->due_s, b->due_s);
         s->batches.at[kept++] = *b;
     }
     s->batches.count = kept;
+    if (s->scattered.count) merge_scattered(s);
     s->used_share = MAX(s->used_share, used_ru / s->own.limit_ru_per_s);
 }
 
 void stations_serve(admission *a, station *const *stations, size_t count, int64_t now_s) {
     for (size_t i = 0; i < count; i++) claim_due(a, stations[i], now_s);
     admit(a);
-    for (size_t i = 0; i < count; i++) conclude_due(stations[i], now_s);
+    for (size_t i = 0; i < count; i++) conclude_due(stations[i], now_s, &a->draws);
 }
 
 bool station_restart_counts(station *s, int64_t now_s) {

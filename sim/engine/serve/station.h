@@ -15,6 +15,13 @@ typedef struct {
     int retries;
     int64_t timeout_s;
     wait_histogram *waits; /* or NULL */
+
+    /* With a backoff, retry n also waits backoff_s x 2^(n - 1), at most backoff_max_s, less a
+     * random part of up to the share `jitter`. */
+    double backoff_s, backoff_max_s, jitter;
+    /* A throttled request gives up with this chance, for want of a retry budget. NULL for never. */
+    const double *give_up_chance;
+    bool forced; /* its attempts are charged first and never refused, like replicated writes */
 } client;
 
 /* One client's traffic on one key, or on NO_KEY. */
@@ -45,7 +52,7 @@ typedef struct {
     ledger own, *container;
     VECTOR(cell) cells;
     key_index cell_index;
-    VECTOR(batch) batches;
+    VECTOR(batch) batches, scattered;
     int64_t due_s;     /* of its earliest batch, or INT64_MAX */
     double used_share; /* the most of its limit that it used in one second */
     double weight;     /* how many partitions it stands for in wait histograms */

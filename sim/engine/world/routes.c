@@ -27,7 +27,8 @@ static void add_route(world *w, const stay *s, int row, const stream *from, size
                      .retries = (int)s->tenant->retries,
                      .timeout_s = (int64_t)s->tenant->timeout_s,
                      .waits = &w->metrics->waits[s->tenant->index]};
-    *vector_push(c->routes) = (route){sender, from, source};
+    *vector_push(c->routes) =
+        (route){sender, from, source, from ? from->share : 0, from ? from->ru : 0};
 }
 
 static void add_routes(world *w, container *c) {

@@ -14,6 +14,7 @@ typedef struct {
     client client;        /* its id is the route's index in the container */
     const stream *stream; /* NULL for recorded rows */
     size_t source;
+    double share, ru; /* attempts for each request of its feed, and the cost of one */
 } route;
 
 /* A tenant's time in a container. */

@@ -41,10 +41,25 @@ void wait_add(wait_histogram *sum, const wait_histogram *part, double times);
 /* The longest wait of the quickest `share` of `served` requests, counting those that had none. */
 double wait_quantile_s(const wait_histogram *waits, double served, double share);
 
+/* How provisioned throughput is billed. Under autoscale it is the maximum. */
+typedef enum { BILL_MANUAL, BILL_AUTOSCALE, BILL_AUTOSCALE_DYNAMIC } billing;
+
+/* Autoscale follows the mean use of each interval, so that a shorter spike does not take it to the
+ * maximum, and never goes below a share of that maximum. */
+enum { SCALE_INTERVAL_S = 5 };
+#define SCALE_FLOOR_SHARE 0.1
+
+/* How far a partition that used so much of its limit over an interval is scaled above its floor. */
+static inline double scale_above_floor_ru_per_s(double used_share, double limit_ru_per_s) {
+    if (used_share <= SCALE_FLOOR_SHARE) return 0;
+    return ((used_share < 1 ? used_share : 1) - SCALE_FLOOR_SHARE) * limit_ru_per_s;
+}
+
 typedef struct {
     double partitions, splits;
     double throughput_ru_per_s; /* NAN under serverless */
     double limit_ru_per_s, capacity_ru_per_s;
+    billing billing;
 } container_size;
 
 /* One tenant's traffic on one key, or on NO_KEY, in one partition and minute. */
@@ -74,6 +89,17 @@ typedef struct {
     double worst_load;        /* the highest demand / limit of a partition */
     double busiest_second_ru;
     double used_share; /* the most of its limit that a partition used in a second */
+    /* Under autoscale: the same over a SCALE_INTERVAL_S. Under dynamic autoscale also the sum over
+     * partitions of scale_above_floor_ru_per_s, for each one's busiest interval of the hour. */
+    double scaled_share, above_floor_ru_per_s;
     bool has_heat;
     float heat[HEAT_BANDS]; /* worst_load by band of the hash range */
 } container_minute;
+
+/* One run of a closed-loop job. Times are from the start of the simulation. */
+typedef struct {
+    size_t tenant;
+    double start_s;
+    double finish_s, deadline_s; /* NAN if it has not finished, or has none */
+    double work, done;           /* requests */
+} job_run;

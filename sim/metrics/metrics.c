@@ -12,9 +12,14 @@ metrics *metrics_new(const scenario *s, size_t container_count) {
                    .container_count = container_count,
                    .waits = g_new0(wait_histogram, s->tenant_count),
                    .findings = g_ptr_array_new_with_free_func(g_free),
+                   .windows = windows_new(s),
                    .steps = steps_for(s->duration_s, SERIES_STEPS_MAX),
                    .heat_steps = steps_for(s->duration_s, HEAT_STEPS_MAX)};
     m->series = g_new0(model_step, m->steps.count);
+    for (size_t i = 0; i < container_count; i++) {
+        m->containers[i].first_region = i;
+        m->containers[i].regions = 1;
+    }
     sev_start(&m->sev, s);
     return m;
 }
@@ -26,6 +31,8 @@ void metrics_free(metrics *m) {
         vector_free(m->containers[i].heat);
     }
     sev_clear(&m->sev);
+    windows_free(m->windows);
+    vector_free(m->jobs);
     g_ptr_array_unref(m->findings);
     vector_free(m->counted_tenants);
     vector_free(m->counted_containers);
@@ -47,10 +54,30 @@ container_minute *metrics_container(metrics *m, size_t container) {
         c->counted = true;
         c->minute.capacity_ru_per_s = c->size.capacity_ru_per_s;
         c->minute.worst_load = c->minute.busiest_second_ru = c->minute.used_share = 0;
+        c->minute.scaled_share = c->minute.above_floor_ru_per_s = 0;
         c->minute.has_heat = false;
+        c->sev_level = 0;
         c->demand_ru = c->urgent_ru = 0;
     }
     return &c->minute;
+}
+
+void metrics_worst_partition(metrics *m, size_t tenant, double failure_rate, double failed,
+                             uint64_t low, uint64_t high) {
+    partition_failures *worst = &m->tenants[tenant].worst_in_minute;
+    if (failed >= 0.5 && failure_rate > worst->failure_rate) {
+        *worst = (partition_failures){failure_rate, low, high};
+    }
+}
+
+void metrics_partition(metrics *m G_GNUC_UNUSED, const partition_minute *evidence G_GNUC_UNUSED) {}
+
+bool metrics_needs_evidence(metrics *m G_GNUC_UNUSED, size_t container G_GNUC_UNUSED) {
+    return false;
+}
+
+void metrics_job(metrics *m, job_run run) {
+    *vector_push(m->jobs) = run;
 }
 
 static void lower_to(double *lowest, double value) {
@@ -99,8 +126,10 @@ static void close_tenant(metrics *m, size_t index, double start_s, size_t step) 
     if (t->minute.throttled > 0) {
         if (!t->series) t->series = g_new0(rates_step, m->steps.count);
         rates_step_note(&t->series[step], &t->minute);
-        sev_minute(&m->sev, spec, t->container, start_s, &t->minute);
+        int level = sev_minute(&m->sev, spec, t->container, start_s, &t->minute);
+        if (level && c->sev_level != 1) c->sev_level = level;
     }
+    if (m->windows) windows_minute(m->windows, index, start_s, &t->minute);
     tally_add(&t->total, &t->minute, 1);
     t->minute = (tally){0};
     t->counted = false;
@@ -130,6 +159,7 @@ void metrics_close_minute(metrics *m, double start_s) {
         tally_add(&all, &m->tenants[m->counted_tenants.at[i]].minute, 1);
         close_tenant(m, m->counted_tenants.at[i], start_s, step);
     }
+    windows_minute(m->windows, WINDOWS_MODEL, start_s, &all);
     model_step *now = &m->series[step];
     for (size_t i = 0; i < m->counted_containers.count; i++) {
         close_container(m, &m->containers[m->counted_containers.at[i]], start_s, now);
@@ -147,5 +177,6 @@ void metrics_finish(metrics *m) {
             m->series[step].storage_gb += curve_before(m->containers[i].data_gb, end_s);
         }
     }
+    windows_finish(m->windows);
     sev_finish(&m->sev);
 }

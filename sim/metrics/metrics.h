@@ -3,6 +3,7 @@
 
 #include "metrics/series.h"
 #include "metrics/sev.h"
+#include "metrics/windows.h"
 
 /* The highest demand / capacity: headroom is 1 less this. */
 typedef struct {
@@ -10,7 +11,13 @@ typedef struct {
 } peak_load;
 
 typedef struct {
+    double failure_rate;
+    uint64_t low, high;
+} partition_failures;
+
+typedef struct {
     tally total, minute;
+    partition_failures worst_in_minute;
     bool counted; /* in the open minute */
     size_t container, first_container;
     double first_demand_ru_per_s, peak_demand_ru_per_s;
@@ -25,6 +32,13 @@ typedef struct {
     double peak_demand_ru_per_s, first_spare_ru_per_s;
     peak_load load;
     heat_map heat;
+    int sev_level; /* of the worst outage that went on in its last minute with traffic, or 0 */
+
+    /* For the bill. A container that is one region of several names the first region's. One that
+     * stands for several regions counts them. */
+    size_t first_region;
+    double regions;
+    bool multi_write;
 
     bool counted; /* in the open minute, like the rest */
     container_minute minute;
@@ -39,6 +53,13 @@ typedef struct {
     wait_histogram *waits; /* by tenant */
     sev_log sev;
     GPtrArray *findings; /* of text */
+    windows *windows;
+    VECTOR(job_run) jobs;
+    double capacity_changes; /* made by hand */
+
+    /* The text of a key, newly allocated, or NULL. */
+    char *(*key_text)(const void *owner, size_t container, uint64_t key);
+    const void *owner;
 
     steps steps, heat_steps;
     model_step *series;
@@ -61,6 +82,18 @@ static inline tally *metrics_tenant(metrics *m, size_t tenant) {
     return &t->minute;
 }
 container_minute *metrics_container(metrics *m, size_t container);
+
+/* What a tenant met on one partition in the open minute. */
+void metrics_worst_partition(metrics *m, size_t tenant, double failure_rate, double failed,
+                             uint64_t low, uint64_t high);
+
+/* Evidence for causes and throttled keys, given before the minute is closed. Where it is dear to
+ * build, ask first, once the container's tallies and worst partitions are in. */
+void metrics_partition(metrics *m, const partition_minute *evidence);
+bool metrics_needs_evidence(metrics *m, size_t container);
+
+/* Once for each run of a job: when it finishes, or else before metrics_finish. */
+void metrics_job(metrics *m, job_run run);
 
 void metrics_resized(metrics *m, size_t container, container_size size, double now_s);
 void metrics_close_minute(metrics *m, double start_s);

@@ -13,9 +13,12 @@ void sev_clear(sev_log *log) {
     vector_free(log->incidents);
 }
 
+static bool is_outage(const sev_log *log, const episode *e) {
+    return e->bad_minutes * MINUTE_S >= log->scenario->sev.for_s || e->rate_sum > 1 + 1e-9;
+}
+
 static void close_episode(sev_log *log, episode *e) {
-    bool outage = e->bad_minutes * MINUTE_S >= log->scenario->sev.for_s || e->rate_sum > 1 + 1e-9;
-    if (e->bad_minutes > 0 && outage) *vector_push(log->outages) = *e;
+    if (e->bad_minutes > 0 && is_outage(log, e)) *vector_push(log->outages) = *e;
     *e = (episode){0};
 }
 
@@ -26,10 +29,10 @@ static bool is_bad(const sev_spec *rule, const tenant_spec *tenant, const tally 
            (tenant->tier == TS_CRITICAL ? rule->critical : rule->standard);
 }
 
-void sev_minute(sev_log *log, const tenant_spec *tenant, size_t container, double start_s,
+int sev_minute(sev_log *log, const tenant_spec *tenant, size_t container, double start_s,
                 const tally *counts) {
     const sev_spec *rule = &log->scenario->sev;
-    if (!is_bad(rule, tenant, counts)) return;
+    if (!is_bad(rule, tenant, counts)) return 0;
     episode *e = &log->open[tenant->index];
     double gap_s = start_s - e->end_s;
     if (e->container != container || (gap_s > 0 && gap_s >= rule->quiet_s)) close_episode(log, e);
@@ -38,6 +41,8 @@ void sev_minute(sev_log *log, const tenant_spec *tenant, size_t container, doubl
     e->bad_minutes++;
     e->rate_sum += tally_failure_rate(counts);
     tally_add(&e->counts, counts, 1);
+    if (!is_outage(log, e)) return 0;
+    return tenant->tier == TS_CRITICAL ? 1 : 2;
 }
 
 static int by_container_and_start(const void *left, const void *right) {

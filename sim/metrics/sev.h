@@ -32,6 +32,6 @@ typedef struct {
 void sev_start(sev_log *log, const scenario *s);
 void sev_clear(sev_log *log);
 
-void sev_minute(sev_log *log, const tenant_spec *tenant, size_t container, double start_s,
+int sev_minute(sev_log *log, const tenant_spec *tenant, size_t container, double start_s,
                 const tally *counts);
 void sev_finish(sev_log *log);

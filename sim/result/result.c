@@ -1,5 +1,6 @@
 #include "result/result.h"
 
+#include "result/expect_windows.h"
 #include "traffic/curve.h"
 #include <math.h>
 
@@ -63,6 +64,7 @@ static cJSON *tenant_figures(const metrics *m, size_t index) {
     double spare = m->containers[t->first_container].first_spare_ru_per_s;
     double rise = t->peak_demand_ru_per_s - t->first_demand_ru_per_s;
     result_add(object, "headroom_used", spare > 0 ? rise / spare : NAN);
+    expect_add_windows(object, m->windows, index);
     return object;
 }
 
@@ -118,6 +120,7 @@ static void add_totals(cJSON *model, const metrics *m) {
 cJSON *result_model(const metrics *m) {
     cJSON *model = cJSON_CreateObject();
     add_totals(model, m);
+    expect_add_windows(model, m->windows, WINDOWS_MODEL);
     cJSON_AddItemToObject(model, "sev", result_sev(m));
     cJSON *findings = cJSON_AddArrayToObject(model, "findings");
     for (guint i = 0; i < m->findings->len; i++) {

@@ -14,6 +14,14 @@ typedef struct {
     keys_spec keys;
 } stream;
 
+/* What a team knows, or should, of a launch. */
+typedef struct {
+    const char *tenant;
+    double at_s, ru_per_s; /* the true peak that it adds */
+    double lead_s, forecast_error, forget_chance;
+    rng draws; /* the same in every model */
+} launch;
+
 typedef struct {
     const scenario *scenario;
     VECTOR(feed) feeds;

@@ -55,6 +55,7 @@ static container *container_called(placer *p, const char *name, double from_s) {
                          .listed = spec != NULL,
                          .from_s = from_s,
                          .watch_share = INFINITY};
+        c->first_region = c;
         *vector_push(w->containers) = c;
         g_hash_table_insert(p->containers, (char *)name, c);
     }

@@ -28,7 +28,7 @@ static void add_route(world *w, const stay *s, int row, const stream *from, size
                      .timeout_s = (int64_t)s->tenant->timeout_s,
                      .waits = &w->metrics->waits[s->tenant->index]};
     *vector_push(c->routes) =
-        (route){sender, from, source, from ? from->share : 0, from ? from->ru : 0};
+        (route){sender, from, source, .share = from ? from->share : 0, .ru = from ? from->ru : 0};
 }
 
 static void add_routes(world *w, container *c) {

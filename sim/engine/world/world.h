@@ -9,12 +9,21 @@
 
 typedef struct container container;
 
+typedef enum {
+    ROUTE_PLAIN,       /* each first attempt is a request */
+    ROUTE_JOB,         /* refused work goes back to the pool */
+    ROUTE_PIECES,      /* a request sends several, and fails if any does */
+    ROUTE_REPLICATION, /* writes that another region has served */
+} route_kind;
+
 /* One stream, or one priority of a tenant's recorded rows, in one container. */
 typedef struct {
     client client;        /* its id is the route's index in the container */
     const stream *stream; /* NULL for recorded rows */
     size_t source;
     double share, ru; /* attempts for each request of its feed, and the cost of one */
+    route_kind kind;
+    tally uncounted; /* for world_steer: outcomes in this minute that world_count has not had */
 } route;
 
 /* A tenant's time in a container. */
@@ -42,7 +51,10 @@ struct container {
     size_t index;
     const container_settings *settings;
     bool listed; /* in the model's `containers` */
+    container *first_region, *next_region; /* the first stands for all before the policies */
     double from_s, peak_demand_ru_per_s;
+    double peak_fan_out_ru_per_s; /* on each partition, on top of that */
+    VECTOR(launch) launches;      /* by time */
     VECTOR(stay *) stays;
     VECTOR(route) routes;
     VECTOR(key_source) sources;
@@ -92,6 +104,18 @@ void world_place_keys(world *w, container *c);
 
 void world_open_minute(world *w, int64_t minute);
 void world_activate(world *w, container *c);
+
+/* Adds what became of some attempts of a route, best those of one partition, to the open minute. */
+void world_count(world *w, const route *r, const tally *outcomes);
+
+/* Lets jobs and retry budgets react to the outcomes before `now_s`, within the open minute. */
+void world_steer(world *w, int64_t now_s);
+
+/* Follows the last world_count of a minute. */
+void world_close_minute(world *w);
+
+/* Shows the store of a first region, as it is now, to the others. */
+void world_mirror(container *c);
 
 /* Notes a live partition's demand in the open minute, if a policy watches for so much. */
 void world_note_busy(world *w, container *c, uint32_t id, double demand_ru_per_s,

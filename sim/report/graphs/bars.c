@@ -5,7 +5,7 @@
 #include "report/summary.h"
 #include <math.h>
 
-#define LANE_HEIGHT_MAX 44.0
+#define LANE_HEIGHT_MAX 60.0
 enum { LANES_MAX = 24, NAME_WIDTH_MAX = 280 };
 
 /* Lanes count down from the top, and lane 0 spans 0 to 1. */

@@ -129,7 +129,9 @@ void canvas_legend(canvas *c, const legend_entry *entries, size_t count) {
             x = CANVAS_MARGIN;
             c->top += line_height;
         }
-        double y = c->top + line_height / 2, height = e->mark == MARK_BOX ? 14 : 3;
+        double y = c->top + line_height / 2, height = e->mark == MARK_BOX    ? 14
+                                                      : e->mark == MARK_HAIR ? 1.5
+                                                                             : 3;
         double piece = e->mark == MARK_DASHES ? mark_width * 0.4 : mark_width;
         canvas_box(c, (area){x, y - height / 2, piece, height}, e->colour);
         if (piece < mark_width) {

@@ -48,7 +48,7 @@ double canvas_text_width(text_style style, const char *text);
 void canvas_title(canvas *c, const char *title, const char *subtitle);
 void canvas_box(canvas *c, area box, const char *colour);
 
-typedef enum { MARK_BOX, MARK_LINE, MARK_DASHES } mark;
+typedef enum { MARK_BOX, MARK_LINE, MARK_HAIR, MARK_DASHES } mark;
 
 typedef struct {
     const char *text, *colour;
@@ -77,7 +77,7 @@ typedef struct {
     const char *title;
 } axis;
 
-/* Round ends that hold `low` to `high`, with at most about `ticks` steps between them. */
+/* Holds `low` to `high`, with at most about `ticks` round steps between them. */
 axis axis_linear(double low, double high, double ticks, formatter format);
 axis axis_whole(double high, double ticks, formatter format); /* from 0, in whole steps */
 axis axis_log(double low, double high, double ticks, formatter format);

@@ -12,11 +12,11 @@ static const char *const TERMINALS[] = {
     [GRAPH_PDF] = "pdfcairo size 13.333in,7.5in fontscale 0.5625 linewidth 0.75 pointscale 0.75"};
 
 char *gnuplot_preamble(const char *name, graph_format format) {
-    return g_strdup_printf("# To draw it again: gnuplot %s.gp\n"
-                           "set terminal %s noenhanced font 'sans-serif,14' background 'white'\n"
-                           "set output '%s.%s'\namp = '%s'\n",
-                           name, TERMINALS[format], name, GRAPH_FORMATS[format],
-                           format == GRAPH_SVG ? "&#x26;" : "&");
+    return g_strdup_printf(
+        "# To draw it again: gnuplot %s.gp\n"
+        "set terminal %s rounded noenhanced font 'sans-serif,14' background 'white'\n"
+        "set output '%s.%s'\namp = '%s'\n",
+        name, TERMINALS[format], name, GRAPH_FORMATS[format], format == GRAPH_SVG ? "&#x26;" : "&");
 }
 
 static bool run_gnuplot(const char *folder, const char *script, GError **error) {

@@ -53,8 +53,9 @@ bool draw_tenants(canvas *c, const slide *s) {
                               g.rows, units_count(names->len).text)
             : g_strdup("Failure and throttle rate of each tenant");
     series_title(c, s, title);
-    const legend_entry entries[] = {{"requests failed (in the model's colour)", GREY, MARK_BOX},
-                                    {"attempts throttled", FAINT_INK, MARK_LINE}};
+    const legend_entry entries[] = {
+        {"requests failed (thick, in the model's colour)", GREY, MARK_LINE},
+        {"attempts throttled", FAINT_INK, MARK_HAIR}};
     series_legend(c, s, entries, G_N_ELEMENTS(entries), false);
     c->top += 24;
     canvas_axis_titles(c, g, axis_time(s->duration_s, 1).title,
@@ -79,7 +80,7 @@ bool draw_storage(canvas *c, const slide *s) {
     for (size_t row = 0; row < g.rows; row++) {
         double low = NAN, high = NAN;
         series_span_of_models(s, ROWS[row].path, &low, &high);
-        axis x = axis_time(s->duration_s, 12), y = axis_whole(high * 1.04, 4, ROWS[row].format);
+        axis x = axis_time(s->duration_s, 12), y = axis_whole(high, 4, ROWS[row].format);
         if (row + 1 < g.rows) x.format = NULL;
         area place = canvas_cell(c, g, row, 0);
         canvas_text(c, place.x, place.y - 15, (text_style){16, .bold = true}, ROWS[row].title);

@@ -73,7 +73,7 @@ bool draw_demand(canvas *c, const slide *s) {
     const legend_entry entries[] = {{"demand (in the model's colour)", GREY, MARK_LINE},
                                     {"capacity", INK, MARK_DASHES}};
     series_legend(c, s, entries, G_N_ELEMENTS(entries), false);
-    axis y = axis_linear(0, high * 1.02, ticks_in(s), format_compact);
+    axis y = axis_linear(0, high, ticks_in(s), format_compact);
     y.title = "RU/s";
     for (size_t i = 0; i < s->count; i++) {
         const cJSON *demand = series_of(s, i, "demand"), *capacity = series_of(s, i, "capacity");

@@ -16,13 +16,13 @@ axis axis_linear(double low, double high, double ticks, formatter format) {
     low = isnan(low) ? 0 : bounded(low);
     high = isnan(high) ? low : bounded(high);
     if (high - low < SPAN_MIN + 1e-6 * fabs(low)) high = low + fmax(1, fabs(low) / 10);
-    double least = (high - low) / fmax(ticks, 1), power = pow(10, floor(log10(least)));
+    high += (high - low) / 25; /* so that the highest line is not on the edge */
+    double least = (high - low) / (ticks + 1), power = pow(10, floor(log10(least)));
     double step = power * (least <= power       ? 1
                            : least <= 2 * power ? 2
                            : least <= 5 * power ? 5
                                                 : 10);
-    return (axis){floor(low / step + 1e-9) * step, ceil(high / step - 1e-9) * step, step,
-                  .format = format};
+    return (axis){floor(low / step + 1e-9) * step, high, step, .format = format};
 }
 
 axis axis_whole(double high, double ticks, formatter format) {

@@ -79,7 +79,7 @@ static void add_labels(canvas *c, const slide *s, const dots *all, area place, a
 
 /* Room at both ends, so that no mark sits on an axis. */
 static axis padded(double high, double ticks, formatter format, const char *title) {
-    axis a = axis_whole(high * 1.03, ticks, format);
+    axis a = axis_whole(high, ticks, format);
     a.low = -a.high / 30;
     a.title = title;
     return a;

@@ -53,7 +53,7 @@ void series_line(canvas *c, const slide *s, size_t model, const cJSON *values, l
         add_points(c, values->child, step_s, s->duration_s, style.floor);
     }
     panel_plot(c, columns, "with lines linecolor rgb '%s' linewidth %g%s", style.colour,
-               style.width, style.dashed ? " dashtype (6,4)" : "");
+               style.width, style.dashed ? " dashtype (10,12)" : "");
     add_points(c, values->child, step_s, s->duration_s, style.floor);
 }
 

@@ -28,6 +28,8 @@ const ts_setting SCENARIO_SETTINGS[] = {
      .rows = TENANT_SETTINGS, .item_size = sizeof(tenant_spec)},
     {"sev", TS_GROUP, offsetof(scenario, sev), .help = "the rule that judges every model",
      .rows = SEV_SETTINGS},
+    {"prices", TS_GROUP, offsetof(scenario, prices), .help = "what the bill is worked out from",
+     .rows = PRICE_SETTINGS},
     {"models", TS_OWN_READER, offsetof(scenario, declared_models),
      .help = "named models to compare; by default all the presets"},
     {"expect", TS_MAP, offsetof(scenario, expect), "{}",
@@ -150,9 +152,19 @@ void scenario_set_duration(scenario *s, double duration_s) {
     json_set(s->resolved, "duration", cJSON_CreateNumber(duration_s));
 }
 
+static bool check_dependencies(const scenario *s, const tenant_spec *tenant, GError **error) {
+    const char *const *names = tenant->depends_on.items;
+    for (size_t i = 0; i < tenant->depends_on.count; i++) {
+        g_autofree char *path = g_strdup_printf("tenants.%s.depends_on", tenant->name);
+        if (!scenario_require_tenant(s, names[i], path, error)) return false;
+    }
+    return true;
+}
+
 bool scenario_check_tenants(const scenario *s, GError **error) {
     for (size_t i = 0; i < s->tenant_count; i++) {
         const tenant_spec *tenant = s->tenants[i];
+        if (!check_dependencies(s, tenant, error)) return false;
         if (tenant_spec_has_traffic(tenant)) continue;
         nearest best = {.word = tenant->name};
         for (size_t j = 0; j < s->tenant_count; j++) {

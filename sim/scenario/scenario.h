@@ -3,6 +3,7 @@
 
 #include "scenario/expect_spec.h"
 #include "scenario/model_spec.h"
+#include "scenario/price_spec.h"
 #include "scenario/sev_spec.h"
 #include "scenario/tenant_spec.h"
 #include "scenario/trace_spec.h"
@@ -21,6 +22,7 @@ typedef struct {
     ts_list keyspaces; /* of keyspace_spec */
     trace_spec trace;
     sev_spec sev;
+    price_spec prices;
     ts_list expect; /* of expect_spec */
 
     tenant_spec **tenants;

@@ -64,6 +64,10 @@ const ts_setting TENANT_SETTINGS[] = {
      .max = 1000},
     {"timeout", TS_TIME, offsetof(tenant_spec, timeout_s), "\"30s\"",
      .help = "the longest that a request may wait in all", .max = DAY_S},
+    {"sev_threshold", TS_NUMBER, offsetof(tenant_spec, sev_threshold),
+     .help = "failure share above which its minute is bad; by default its tier's", .max = 1},
+    {"depends_on", TS_NAMES, offsetof(tenant_spec, depends_on),
+     .help = "tenants whose failures fail its requests too, for the SEV rule"},
     {0}};
 
 static bool finish_keys(settings_reader *reader, keys_spec *keys, ts_list keyspaces) {

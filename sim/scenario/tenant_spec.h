@@ -35,6 +35,8 @@ typedef struct {
     ts_list mix; /* of mix_spec, with defaults filled in and shares that add up to 1; never empty */
     ts_curve storage; /* GB */
     double retries, timeout_s;
+    double sev_threshold;
+    ts_list depends_on; /* of names */
 
     size_t index;
     bool recorded; /* the trace has rows of it */

@@ -1,6 +1,18 @@
 #include "engine/world/world.h"
 
+static char *key_text(const void *owner, size_t index, uint64_t key) {
+    const world *w = owner;
+    const container *c = w->containers.at[index];
+    for (size_t i = 0; i < c->sources.count; i++) {
+        char *text = source_key_text(&c->sources.at[i], key);
+        if (text) return text;
+    }
+    return w->traffic->trace ? g_strdup(trace_key_name(w->traffic->trace, key)) : NULL;
+}
+
 static void describe_for_metrics(world *w) {
+    w->metrics->owner = w;
+    w->metrics->key_text = key_text;
     for (size_t i = 0; i < w->containers.count; i++) {
         container *c = w->containers.at[i];
         container_metrics *figures = &w->metrics->containers[i];

@@ -60,6 +60,7 @@ typedef struct {
     double throughput_ru_per_s; /* NAN under serverless */
     double limit_ru_per_s, capacity_ru_per_s;
     billing billing;
+    double weakest_limit_ru_per_s;
 } container_size;
 
 /* One tenant's traffic on one key, or on NO_KEY, in one partition and minute. */

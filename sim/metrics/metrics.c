@@ -57,9 +57,24 @@ container_minute *metrics_container(metrics *m, size_t container) {
         c->minute.scaled_share = c->minute.above_floor_ru_per_s = 0;
         c->minute.has_heat = false;
         c->sev_level = 0;
-        c->demand_ru = c->urgent_ru = 0;
+        c->demand_ru = c->urgent_ru = c->served_ru = 0;
     }
     return &c->minute;
+}
+
+static void add_demand(metrics *m, size_t tenant, size_t container, double ru_offered,
+                       double ru_served) {
+    container_metrics *c = &m->containers[container];
+    metrics_container(m, container);
+    c->demand_ru += ru_offered;
+    c->served_ru += ru_served;
+    if (m->scenario->tenants[tenant]->tier != TS_OFFLINE) c->urgent_ru += ru_offered;
+}
+
+void metrics_demand_elsewhere(metrics *m, size_t tenant, size_t container, double ru_offered,
+                              double ru_served) {
+    add_demand(m, tenant, container, ru_offered, ru_served);
+    add_demand(m, tenant, m->tenants[tenant].container, -ru_offered, -ru_served);
 }
 
 void metrics_worst_partition(metrics *m, size_t tenant, double failure_rate, double failed,
@@ -116,9 +131,7 @@ static void close_tenant(metrics *m, size_t index, double start_s, size_t step) 
     tenant_metrics *t = &m->tenants[index];
     const tenant_spec *spec = m->scenario->tenants[index];
     container_metrics *c = &m->containers[t->container];
-    metrics_container(m, t->container);
-    c->demand_ru += t->minute.ru_offered;
-    if (spec->tier != TS_OFFLINE) c->urgent_ru += t->minute.ru_offered;
+    add_demand(m, index, t->container, t->minute.ru_offered, t->minute.ru_served);
 
     double demand = t->minute.ru_offered / metrics_minute_s(m);
     if (start_s == 0) t->first_demand_ru_per_s = demand;

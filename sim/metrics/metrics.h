@@ -42,7 +42,7 @@ typedef struct {
 
     bool counted; /* in the open minute, like the rest */
     container_minute minute;
-    double demand_ru, urgent_ru;
+    double demand_ru, urgent_ru, served_ru;
 } container_metrics;
 
 typedef struct {
@@ -82,6 +82,10 @@ static inline tally *metrics_tenant(metrics *m, size_t tenant) {
     return &t->minute;
 }
 container_minute *metrics_container(metrics *m, size_t container);
+
+/* This part of the tenant's open minute went to another region's container than its own. */
+void metrics_demand_elsewhere(metrics *m, size_t tenant, size_t container, double ru_offered,
+                              double ru_served);
 
 /* What a tenant met on one partition in the open minute. */
 void metrics_worst_partition(metrics *m, size_t tenant, double failure_rate, double failed,

@@ -30,7 +30,7 @@ static bool is_bad(const sev_spec *rule, const tenant_spec *tenant, const tally 
 }
 
 int sev_minute(sev_log *log, const tenant_spec *tenant, size_t container, double start_s,
-                const tally *counts) {
+               const tally *counts) {
     const sev_spec *rule = &log->scenario->sev;
     if (!is_bad(rule, tenant, counts)) return 0;
     episode *e = &log->open[tenant->index];

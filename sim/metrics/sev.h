@@ -33,5 +33,5 @@ void sev_start(sev_log *log, const scenario *s);
 void sev_clear(sev_log *log);
 
 int sev_minute(sev_log *log, const tenant_spec *tenant, size_t container, double start_s,
-                const tally *counts);
+               const tally *counts);
 void sev_finish(sev_log *log);

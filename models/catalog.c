@@ -16,4 +16,4 @@ static const ts_preset PRESETS[] = {
 };
 
 const ts_catalog BUILT_IN_CATALOG = {POLICIES, sizeof POLICIES / sizeof *POLICIES, PRESETS,
-                                     sizeof PRESETS / sizeof *PRESETS};
+                                     sizeof PRESETS / sizeof *PRESETS, NULL};

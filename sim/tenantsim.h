@@ -7,6 +7,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Changes whenever a plug-in built against an earlier header would misread this one. */
+#define TS_HEADER_VERSION 1
+
 /* What one physical partition can serve and hold. */
 #define TS_PARTITION_MAX_RU_PER_S 10000.0
 #define TS_PARTITION_MAX_GB 50.0
@@ -97,9 +100,10 @@ typedef struct {
 typedef struct {
     enum { TS_NO_GROUPS, TS_GROUP_BY_KEY, TS_GROUP_BY_TENANT } by;
     double free_share, weight;
+    double delay_s; /* a group is left alone until it has been past its free share for so long */
 } ts_fairness;
 
-enum { TS_BUDGETS_MAX = 4 };
+enum { TS_BUDGETS_MAX = 5 };
 
 /* The rules for one tenant's traffic. It starts as: container "shared", priority 0, no groups, and
  * one budget, the partition's limit, which stays first. */
@@ -110,18 +114,44 @@ typedef struct {
     ts_fairness fairness;
     ts_budget budgets[TS_BUDGETS_MAX];
     size_t budget_count;
+    double slip_share; /* of its attempts, which go at `slip_priority` instead */
+    int slip_priority;
 } ts_class;
 
 /* ---- Control */
 
+/* Autoscale admits traffic as manual throughput at its maximum would; only the bill differs. */
+typedef enum {
+    TS_BILL_MANUAL,
+    TS_BILL_AUTOSCALE,
+    TS_BILL_AUTOSCALE_DYNAMIC,
+    TS_BILL_SERVERLESS
+} ts_billing;
+
+/* Traffic that default sizing does not foresee. The draws are the same under every model. */
+typedef struct {
+    const char *tenant;
+    double time_s;
+    double ru_per_s; /* the demand that it adds at its peak */
+    /* Its own settings for how it is planned; NAN where it leaves them to the people's. */
+    double lead_s, forecast_error, forget_chance;
+    double error_draw, forget_draw; /* standard normal; uniform in [0, 1) */
+} ts_launch;
+
 typedef struct {
     const char *name;
-    double partitions;
+    ts_billing billing;
+    double partitions;          /* on TS_CREATE, those of a stated layout, or 0 */
     double throughput_ru_per_s; /* provisioned; NAN under serverless */
+    double highest_ru_per_s;    /* the most throughput that it has had */
     double limit_ru_per_s;      /* of a partition with an equal share */
     double storage_gb;
-    double peak_demand_ru_per_s; /* its busiest minute in the whole run */
-    bool scaling;                /* a scale-up is pending, so other changes are refused */
+    double peak_demand_ru_per_s;  /* its busiest minute in the whole run, launches aside */
+    double peak_fan_out_ru_per_s; /* what cross-partition queries add to each partition */
+    const ts_launch *launches;    /* by time */
+    size_t launch_count;
+    bool scaling; /* a scale-up is pending, so other changes are refused */
+    bool uneven;  /* its partitions have unequal limits */
 } ts_container;
 
 /* A partition whose demand was above the share of its limit set by TS_WATCH. */
@@ -134,43 +164,59 @@ typedef struct {
 typedef enum {
     TS_CREATE,  /* the container needs a size: some policy must answer with TS_PROVISION */
     TS_START,   /* it has one */
-    TS_MINUTE,  /* a minute with traffic ended */
-    TS_RESIZED, /* its partition count or throughput changed */
+    TS_MINUTE,  /* a minute with traffic ended; only after TS_SUBSCRIBE or TS_WATCH */
+    TS_OUTAGE,  /* a minute ended in which one of its tenants was in an outage */
+    TS_RESIZED, /* its partitions or throughput changed */
     TS_TIMER,   /* a timer of this policy is due */
+    TS_REVIEW,  /* `validate` asks for a TS_NOTE on whatever is legal but doubtful */
 } ts_event_kind;
 
 typedef struct {
     ts_event_kind kind;
     double time_s;
     ts_container container;
-    size_t tag;             /* TS_TIMER */
-    double demand_ru_per_s; /* TS_MINUTE, like the next two */
-    const ts_busy_partition *busy;
+    size_t tag;                    /* TS_TIMER */
+    double demand_ru_per_s;        /* TS_MINUTE and TS_OUTAGE */
+    const ts_busy_partition *busy; /* TS_MINUTE */
     size_t busy_count;
+    const char *preset;    /* TS_REVIEW: the model's type */
+    const ts_class *rules; /* TS_REVIEW: those of its first tenant */
 } ts_event;
 
 typedef enum {
-    TS_PROVISION,      /* start with `partitions` that share `ru_per_s` */
+    TS_PROVISION,      /* start with `partitions` that share `ru_per_s`, under `billing` */
     TS_SERVERLESS,     /* start with `partitions` of `ru_per_s` each */
     TS_SET_THROUGHPUT, /* to `ru_per_s`; past what the partitions hold, it waits for splits */
     TS_SPLIT,          /* start to split `partition` */
-    TS_SET_TIMER,      /* for `time_s`, with `tag` */
-    TS_WATCH,          /* report partitions above `share` of their limit in each TS_MINUTE */
-    TS_REJECT,         /* on TS_CREATE: `setting` is bad input because of `reason` */
-    TS_NOTE,           /* add `reason` to the findings in the result */
+    TS_MERGE,          /* start to merge neighbours, down to `partitions` */
+    /* Give `ru_per_s` to the partition that holds `key`, or else to number `partition` in hash
+     * order; the total follows. With `locks`, TS_SET_THROUGHPUT is refused until TS_EQUALIZE. */
+    TS_REDISTRIBUTE,
+    TS_EQUALIZE,          /* give every partition an equal share again */
+    TS_SET_TIMER,         /* for `time_s`, with `tag` */
+    TS_SET_STORAGE_TIMER, /* for when it holds `storage_gb`, from `time_s` on, with `tag` */
+    TS_SUBSCRIBE,         /* send every TS_MINUTE */
+    TS_WATCH,             /* send each TS_MINUTE with partitions above `share` of their limit */
+    TS_REJECT,            /* `setting` is bad input because of `reason` */
+    TS_NOTE,              /* add `reason` to the findings in the result */
 } ts_action_kind;
 
 typedef struct {
     ts_action_kind kind;
-    double ru_per_s, partitions, time_s, share;
+    double ru_per_s, partitions, time_s, share, storage_gb;
+    ts_billing billing;
     uint32_t partition;
     size_t tag;
-    const char *setting, *reason;
+    const char *key, *setting, *reason;
+    bool locks;
+    bool by_hand; /* a person makes this change, so it counts as toil */
 } ts_action;
 
-/* `act` copies the action; it takes effect once the hook has returned. */
 typedef struct ts_actions {
+    /* Copies the action and its `reason`. It takes effect once the hook has returned. */
     void (*act)(struct ts_actions *actions, ts_action action);
+    /* Rejects `setting` unless the scenario has a tenant of this name. */
+    void (*require_tenant)(struct ts_actions *actions, const char *setting, const char *name);
 } ts_actions;
 
 /* ---- Policies and presets */
@@ -184,6 +230,7 @@ typedef struct {
     size_t config_size, state_size;
     void (*classify)(const void *config, const ts_tenant *tenant, ts_class *rules);
     void (*control)(const void *config, void *state, const ts_event *event, ts_actions *actions);
+    bool people; /* its settings may also stand in the scenario's `people`, for every model */
 } ts_policy;
 
 typedef struct {
@@ -198,4 +245,16 @@ typedef struct {
     size_t policy_count;
     const ts_preset *presets;
     size_t preset_count;
+    const char *digest; /* of the plug-ins' contents; NULL with none */
 } ts_catalog;
+
+/* ---- Plug-ins. A shared object defines `tenantsim_plugin`. Its policy is asked after the
+ * built-in ones, and its preset, if it has a name, stands beside theirs. */
+
+typedef struct {
+    int header_version; /* TS_HEADER_VERSION; it stays first in every version */
+    ts_policy policy;
+    ts_preset preset;
+} ts_plugin;
+
+extern const ts_plugin tenantsim_plugin;

@@ -115,6 +115,8 @@ static void carry_out(control *k, container *c, size_t policy, const ts_action *
     case TS_NOTE:
         note(k, c, a->reason);
         break;
+    default:
+        break;
     }
 }
 
@@ -192,7 +194,7 @@ static void make(control *k, container *c) {
     }
     c->store.imbalance = c->settings->store.storage_imbalance;
     c->store.draws = random_named(random_named(w->draws, "imbalance"), c->name);
-    store_lay_out(&c->store, (size_t)c->starting_partitions, k->now_s);
+    store_lay_out(&c->store, (size_t)c->starting_partitions, NULL, k->now_s);
     world_place_keys(w, c);
     publish_size(k, c);
     ask_all(k, c, (ts_event){.kind = TS_START});
@@ -251,7 +253,7 @@ void control_end_minute(control *k) {
 }
 
 void control_start(control *k, world *w, const resolution_ops *ops, void *self) {
-    *k = (control){{collect}, w, ops, .resolution = self};
+    *k = (control){{.act = collect}, w, ops, .resolution = self};
     for (size_t i = 0; i < w->containers.count; i++) {
         schedule(k, w->containers.at[i]->from_s, MAKE, w->containers.at[i], 0);
     }

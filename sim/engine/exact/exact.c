@@ -62,7 +62,8 @@ station *exact_station(exact_container *x, uint32_t id) {
     exact_partition *p = &x->partitions.at[id];
     if (!p->station) {
         const store *s = &x->container->store;
-        p->station = station_new(id, store_limit(s), s->partitions.at[id].born_s, &x->shared);
+        p->station =
+            station_new(id, store_limit_of(s, id), s->partitions.at[id].born_s, &x->shared);
         *vector_push(x->stations) = p->station;
     }
     return p->station;
@@ -203,14 +204,37 @@ static void split(void *self, container *c, uint32_t parent, int64_t now_s) {
     queue_retries(e, x, d.children[1]);
 }
 
+static double no_share(void *context G_GNUC_UNUSED, const client *sender G_GNUC_UNUSED) {
+    return 0;
+}
+
+/* A merged partition takes over the debts and retries of its parts. */
+static void follow_merges(exact *e, exact_container *x, int64_t now_s) {
+    const store *s = &x->container->store;
+    for (size_t i = 0; i < x->stations.count; i++) {
+        station *part = x->stations.at[i];
+        if (!store_is_merged(s, part->partition)) continue;
+        const partition *p = &s->partitions.at[part->partition];
+        if (s->partitions.at[p->child].born_s != now_s) continue;
+        station *whole = exact_station(x, store_find(s, p->low));
+        station_divide(part, &(division){{whole, whole}, .lower_share = no_share}, now_s,
+                       &e->draws);
+        queue_retries(e, x, whole);
+    }
+    x->spread_out = false;
+}
+
 static void after_change(void *self, container *c, int64_t now_s) {
     exact *e = self;
     exact_container *x = &e->containers[c->index];
     if (x->partitions.count == 0) x->shared.since_s = now_s;
     fit_partitions(x);
+    if (c->store.rearranged) follow_merges(e, x, now_s);
     ledger_set_limit(&x->shared, store_capacity(&c->store), now_s);
     for (size_t i = 0; i < x->stations.count; i++) {
-        ledger_set_limit(&x->stations.at[i]->own, store_limit(&c->store), now_s);
+        station *s = x->stations.at[i];
+        if (!store_is_live(&c->store, s->partition)) continue;
+        ledger_set_limit(&s->own, store_limit_of(&c->store, s->partition), now_s);
     }
     if (x->synthetic) exact_watch(e, x);
 }

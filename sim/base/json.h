@@ -12,6 +12,9 @@ enum { JSON_FILE_MAX_BYTES = 128 << 20 };
 cJSON *json_parse(const char *text, const char *origin, GError **error);
 cJSON *json_read_file(const char *path, GError **error);
 
+/* The first of many values, as cJSON takes it. Sets `end` past it, or where it breaks. */
+cJSON *json_parse_next(const char *text, size_t length, const char **end);
+
 /* Indented, with lists of plain values on one line, and numbers that read back the same. */
 char *json_print(const cJSON *json);
 

@@ -51,9 +51,19 @@ static char *find_duplicate(const cJSON *node) {
     return NULL;
 }
 
+static cJSON *parse_alone(const char *text, size_t length, const char **end, bool whole) {
+    static GMutex parsing; /* every parse writes cJSON's global error pointer */
+    g_mutex_lock(&parsing);
+    cJSON *json = cJSON_ParseWithLengthOpts(text, length, end, whole);
+    g_mutex_unlock(&parsing);
+    return json;
+}
+
+cJSON *json_parse_next(const char *text, size_t length, const char **end) {
+    return parse_alone(text, length, end, false);
+}
+
 static cJSON *parse(const char *text, size_t length, const char *origin, GError **error) {
-    /* Every parse writes cJSON's global error pointer. */
-    static GMutex parsing;
     const char *end = NULL;
     if (!g_utf8_validate_len(text, length, &end)) {
         return broken_at(text, end, origin, "not UTF-8 text: save the file as UTF-8", error);
@@ -63,9 +73,7 @@ static cJSON *parse(const char *text, size_t length, const char *origin, GError 
             return broken_at(text, end, origin, "text may not hold \\u0000", error);
         }
     }
-    g_mutex_lock(&parsing);
-    g_autoptr(cJSON) json = cJSON_ParseWithOpts(text, &end, true);
-    g_mutex_unlock(&parsing);
+    g_autoptr(cJSON) json = parse_alone(text, length + 1, &end, true);
     if (!json) return syntax_error(text, end ? end : text, origin, error);
     g_autofree char *duplicate = find_duplicate(json);
     if (duplicate) {

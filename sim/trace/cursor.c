@@ -5,7 +5,7 @@ struct trace_cursor {
     spool_reader reader;
     int64_t offset_s;  /* from the spool's time to the run's, which each loop adds to */
     uint32_t *tenants; /* the scenario's index for the roster's */
-    bool *tenant_keys; /* by the roster's index; NULL if none has them */
+    bool *tenant_keys; /* by the scenario's index; NULL if none has them */
     VECTOR(trace_row) rows;
     VECTOR(uint64_t) tenant_positions;
 };
@@ -20,8 +20,8 @@ trace_cursor *trace_cursor_new(const trace *t, const bool *tenant_keys) {
         cursor->tenants[i] = (uint32_t)t->in.tenants.entries.at[i].spec->index;
         if (!tenant_keys || !tenant_keys[cursor->tenants[i]]) continue;
         g_assert(t->in.tenant_keys);
-        if (!cursor->tenant_keys) cursor->tenant_keys = g_new0(bool, count);
-        cursor->tenant_keys[i] = true;
+        if (!cursor->tenant_keys) cursor->tenant_keys = g_new0(bool, t->in.s->tenant_count);
+        cursor->tenant_keys[cursor->tenants[i]] = true;
     }
     spool_reader_rewind(&cursor->reader, t->in.rows, 0);
     return cursor;
@@ -48,12 +48,9 @@ const trace_row *trace_cursor_take(trace_cursor *cursor, size_t *count) {
     vector_reserve(cursor->rows, taken);
     if (cursor->tenant_keys) vector_reserve(cursor->tenant_positions, taken);
     trace_row *rows = cursor->rows.at;
-    spool_reader_take(&cursor->reader, rows, cursor->tenant_positions.at);
-    for (size_t i = 0; i < taken; i++) {
-        if (cursor->tenant_keys && cursor->tenant_keys[rows[i].tenant]) {
-            rows[i].position = cursor->tenant_positions.at[i];
-        }
-        rows[i].tenant = cursor->tenants[rows[i].tenant] & TRACE_TENANT_MASK;
+    spool_reader_take(&cursor->reader, cursor->tenants, rows, cursor->tenant_positions.at);
+    for (size_t i = 0; cursor->tenant_keys && i < taken; i++) {
+        if (cursor->tenant_keys[rows[i].tenant]) rows[i].position = cursor->tenant_positions.at[i];
     }
     if (cursor->reader.second == INT64_MAX && !isnan(cursor->t->time.period_s)) {
         cursor->offset_s += (int64_t)cursor->t->time.period_s;

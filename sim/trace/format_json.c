@@ -128,19 +128,11 @@ static void advance(source *text, const char *to) {
     text->at = to;
 }
 
-static cJSON *parse_next(const source *text, const char **end) {
-    static GMutex parsing; /* every parse writes the global error pointer of cJSON */
-    g_mutex_lock(&parsing);
-    cJSON *value = cJSON_ParseWithLengthOpts(text->at, (size_t)(text->end - text->at), end, false);
-    g_mutex_unlock(&parsing);
-    return value;
-}
-
 /* Reads the value at the start of the window, or else makes the window wider. */
 static bool read_next(json_reader *r, GError **error) {
     source *text = r->in->text;
     const char *end = NULL;
-    g_autoptr(cJSON) value = parse_next(text, &end);
+    g_autoptr(cJSON) value = json_parse_next(text->at, (size_t)(text->end - text->at), &end);
     if (value) {
         bool going = read_value(r, value, error);
         advance(text, end);

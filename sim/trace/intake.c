@@ -239,7 +239,7 @@ static bool add_sample(intake *in, draft *d, double gap_cv, GError **error) {
 static void place_key(intake *in, draft *d, const char *tenant) {
     cell key = d->cells[ROLE_KEY];
     if (key.length && *key.text == '[') key = cosmos_key(key, in->work);
-    d->out.tenant_position = d->out.row.position = TRACE_NO_KEY;
+    d->out.tenant_position = d->out.row.position = NO_KEY;
     if (!key.length) return;
     d->out.row.position = key_names_add(in->keys, key.text, key.length);
     if (!in->tenant_keys) return;

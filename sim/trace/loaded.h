@@ -18,7 +18,8 @@ struct trace {
     int64_t grid_s; /* divides the time of every row */
     size_t busy_seconds;
     VECTOR(trace_minute) minutes;
+    scratch spooled_minutes;
 };
 
 /* Goes through the rows once, for the minutes and the totals. */
-void trace_survey(trace *t);
+bool trace_survey(trace *t, GError **error);

@@ -69,7 +69,7 @@ static void add_requests(reshaper *r, double expected) {
 /* Scaled by 2.5, a key keeps its traffic, and gains a full copy and one with half as much. */
 static void add_scaled(reshaper *r, const record *row, double requests) {
     double scale = tenant_scale(r->in, row->row.tenant);
-    bool copied = r->in->spec->scale_by == SCALE_BY_KEYS && row->row.position != TRACE_NO_KEY;
+    bool copied = r->in->spec->scale_by == SCALE_BY_KEYS && row->row.position != NO_KEY;
     r->row = *row;
     add_requests(r, requests * (copied ? MIN(scale, 1) : scale));
     for (uint64_t copy = 1; copied && (double)copy < scale && !r->failed; copy++) {

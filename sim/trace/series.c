@@ -115,7 +115,11 @@ static bool set_traffic(tenant_spec *tenant, steps *own, const timeline *time, s
                           "`scale`, or give the added traffic a tenant of its own",
                           s->origin, tenant->name);
     }
-    if (own->has_cost && own->ru > 0) tenant->ru = own->ru / own->requests;
+    if (own->has_cost && own->ru > 0) {
+        tenant->ru = own->ru / own->requests;
+        mix_spec *parts = tenant->mix.items;
+        for (size_t i = 0; i < tenant->mix.count; i++) parts[i].ru = tenant->ru;
+    }
     if (!(own->peak / tenant->ru <= RATE_MAX)) {
         return fail_input(error, "%s: trace: %s passes the limit of %g requests a second",
                           s->origin, tenant->name, RATE_MAX);

@@ -1,13 +1,13 @@
-/* A second is spooled as a header and its rows. A row is its position and a slot that stands for
- * the rest, which is written out only when the slot holds something else: most rows take 10 bytes.
- */
+/* A second is spooled as a header, a code for each row, and what the codes call for: the step from
+ * the position before, in as few bytes as it takes, and the rest of the row unless the slot that the
+ * code names holds it already. Most rows take 2 to 9 bytes. */
 #include "trace/spool.h"
 
 #include "base/units.h"
 
 /* Ordered records are settled while they are still in the cache, and others in long runs. */
 enum { ORDERED_BATCH = 1 << 12, UNORDERED_BATCH = 1 << 20, WINDOW_BYTES = 1 << 15 };
-enum { SLOT_BITS = 11, SLOTS = 1 << SLOT_BITS, NEW_IN_SLOT = SLOTS };
+enum { SLOT_BITS = 11, SLOTS = 1 << SLOT_BITS, NEW_IN_SLOT = SLOTS, STEP_SHIFT = SLOT_BITS + 1 };
 
 typedef struct {
     int64_t second;
@@ -55,24 +55,27 @@ void spool_free(spool *s) {
 
 static void write_second(spool *s, const record *records, size_t count) {
     vector_reserve(s->packed, sizeof(header) + count * sizeof(record));
-    char *start = s->packed.at + sizeof(header), *at = start;
-    s->headers++;
+    uint16_t *codes = (uint16_t *)(s->packed.at + sizeof(header));
+    char *start = (char *)codes, *at = (char *)(codes + count);
+    uint64_t position = 0, this_header = ++s->headers;
     for (const record *r = records; r < records + count; r++) {
         row_rest rest;
         memcpy(&rest, (const char *)&r->row + offsetof(trace_row, ru), sizeof rest);
         uint64_t hash = (rest.words[0] ^ rest.words[0] >> 32) * 0x9e3779b97f4a7c15U +
                         rest.words[1] * 0xbf58476d1ce4e5b9U;
-        uint16_t slot = (uint16_t)(hash >> (64 - SLOT_BITS));
-        bool known =
-            s->slot_headers[slot] == s->headers && memcmp(&s->slots[slot], &rest, sizeof rest) == 0;
-        uint16_t code = known ? slot : slot | NEW_IN_SLOT;
-        at = mempcpy(at, &r->row.position, sizeof(uint64_t));
+        unsigned slot = (unsigned)(hash >> (64 - SLOT_BITS));
+        bool known = s->slot_headers[slot] == this_header &&
+                     memcmp(&s->slots[slot], &rest, sizeof rest) == 0;
+        uint64_t step = r->row.position - position, little_endian = GUINT64_TO_LE(step);
+        unsigned step_bytes = (g_bit_storage(step) + 7) / 8 - (step == 0);
+        position = r->row.position;
+        *codes++ = (uint16_t)(slot | (known ? 0 : NEW_IN_SLOT) | step_bytes << STEP_SHIFT);
+        at = (char *)memcpy(at, &little_endian, sizeof step) + step_bytes;
         if (s->tenant_keys) at = mempcpy(at, &r->tenant_position, sizeof(uint64_t));
-        at = mempcpy(at, &code, sizeof code);
         if (known) continue;
         at = mempcpy(at, &rest, sizeof rest);
         s->slots[slot] = rest;
-        s->slot_headers[slot] = s->headers;
+        s->slot_headers[slot] = this_header;
     }
     if (records->second <= s->last_s) *vector_push(s->run_starts) = scratch_size(&s->bytes);
     s->last_s = records->second;
@@ -146,7 +149,7 @@ static const char *read_bytes(spool_reader *reader, size_t length) {
     if (kept < length) {
         size_t more =
             MIN(MAX(length - kept + sizeof(header), WINDOW_BYTES), reader->end - reader->offset);
-        vector_reserve(reader->window, kept + more);
+        vector_reserve(reader->window, kept + more + sizeof(uint64_t)); /* steps are read whole */
         memmove(reader->window.at, reader->window.at + reader->used, kept);
         scratch_read(&reader->from->bytes, reader->offset, reader->window.at + kept, more);
         reader->offset += more;
@@ -181,23 +184,31 @@ void spool_reader_clear(spool_reader *reader) {
     reader->window.room = 0;
 }
 
-void spool_reader_take(spool_reader *reader, trace_row *rows, uint64_t *tenant_positions) {
+void spool_reader_take(spool_reader *reader, const uint32_t *tenants, trace_row *rows,
+                       uint64_t *tenant_positions) {
+    static const uint64_t STEP_MASKS[] = {0,          0xFF,         0xFFFF,           0xFFFFFF,  0xFFFFFFFF,
+                                          0xFFFFFFFFFF, 0xFFFFFFFFFFFF, 0xFFFFFFFFFFFFFF, UINT64_MAX};
     row_rest slots[SLOTS];
-    const char *at = read_bytes(reader, reader->byte_count);
-    size_t code_offset = sizeof(uint64_t) * (reader->from->tenant_keys ? 2 : 1);
-    for (size_t i = 0, count = reader->row_count; i < count; i++) {
+    size_t count = reader->row_count, second_position = reader->from->tenant_keys * sizeof(uint64_t);
+    const char *codes = read_bytes(reader, reader->byte_count), *at = codes + count * 2;
+    uint64_t position = 0, step;
+    for (size_t i = 0; i < count; i++) {
         uint16_t code;
-        memcpy(&rows[i].position, at, sizeof(uint64_t));
-        if (tenant_positions) {
-            memcpy(&tenant_positions[i], at + code_offset - sizeof(uint64_t), sizeof(uint64_t));
-        }
-        memcpy(&code, at + code_offset, sizeof code);
-        at += code_offset + sizeof code;
+        memcpy(&code, codes + i * 2, sizeof code);
+        memcpy(&step, at, sizeof step);
+        rows[i].position = position += GUINT64_FROM_LE(step) & STEP_MASKS[code >> STEP_SHIFT];
+        at += code >> STEP_SHIFT;
+        if (tenant_positions) memcpy(&tenant_positions[i], at, sizeof(uint64_t));
+        at += second_position;
+        char *rest = (char *)&rows[i] + offsetof(trace_row, ru);
         if (code & NEW_IN_SLOT) {
-            memcpy(&slots[code % SLOTS], at, sizeof(row_rest));
+            memcpy(rest, at, sizeof(row_rest));
             at += sizeof(row_rest);
+            if (tenants) rows[i].tenant = tenants[rows[i].tenant] & TRACE_TENANT_MASK;
+            memcpy(&slots[code % SLOTS], rest, sizeof(row_rest));
+        } else {
+            memcpy(rest, &slots[code % SLOTS], sizeof(row_rest));
         }
-        memcpy((char *)&rows[i] + offsetof(trace_row, ru), &slots[code % SLOTS], sizeof(row_rest));
     }
     read_header(reader);
 }
@@ -214,10 +225,11 @@ static void append_second(merger *m, spool_reader *reader) {
     size_t count = reader->row_count;
     int64_t second = reader->second;
     vector_reserve(m->rows, count);
-    vector_reserve(m->tenant_positions, count);
-    spool_reader_take(reader, m->rows.at, m->tenant_positions.at);
+    if (reader->from->tenant_keys) vector_reserve(m->tenant_positions, count);
+    const uint64_t *own = m->tenant_positions.at;
+    spool_reader_take(reader, NULL, m->rows.at, m->tenant_positions.at);
     for (size_t i = 0; i < count; i++) {
-        *vector_push(m->records) = (record){second, m->tenant_positions.at[i], m->rows.at[i]};
+        *vector_push(m->records) = (record){second, own ? own[i] : NO_KEY, m->rows.at[i]};
     }
     if (reader->second == INT64_MAX) spool_reader_clear(reader);
 }

@@ -36,6 +36,7 @@ typedef struct {
 void spool_reader_rewind(spool_reader *reader, const spool *s, size_t run);
 void spool_reader_clear(spool_reader *reader);
 
-/* Fills in the `row_count` rows of that second, and their positions as TENANT/key unless that is
- * NULL, and moves on to the next. */
-void spool_reader_take(spool_reader *reader, trace_row *rows, uint64_t *tenant_positions);
+/* Fills in the `row_count` rows of that second, and moves on to the next. `tenants` renumbers their
+ * tenants, and `tenant_positions` gets their positions as TENANT/key; either may be NULL. */
+void spool_reader_take(spool_reader *reader, const uint32_t *tenants, trace_row *rows,
+                       uint64_t *tenant_positions);

@@ -15,7 +15,9 @@ static void close_minute(survey *s) {
     double length_s = (double)MIN(MINUTE_S, t->duration_s - (int64_t)s->minute * MINUTE_S), ru = 0;
     for (size_t i = 0; i < s->active.count; i++) {
         uint32_t tenant = s->active.at[i];
-        *vector_push(t->minutes) = (trace_minute){s->minute, tenant, s->minute_ru[tenant]};
+        trace_minute asked = {s->minute, tenant, s->minute_ru[tenant]};
+        *vector_push(t->minutes) = asked;
+        scratch_append(&t->spooled_minutes, &asked, sizeof asked);
         s->peaks[tenant] = MAX(s->peaks[tenant], s->minute_ru[tenant] / length_s);
         ru += s->minute_ru[tenant];
         s->minute_ru[tenant] = -1;
@@ -41,7 +43,7 @@ static void add_rows(survey *s, const trace_row *rows, size_t count) {
 
 static void count_keys(GHashTable *keys, const trace_row *rows, size_t count) {
     for (size_t i = 0; i < count && g_hash_table_size(keys) <= KEYS_COUNTED_MAX; i++) {
-        if (rows[i].position == TRACE_NO_KEY) continue;
+        if (rows[i].position == NO_KEY) continue;
         g_hash_table_add(keys, GSIZE_TO_POINTER(rows[i].position));
     }
 }
@@ -50,7 +52,7 @@ static int64_t common_divisor(int64_t a, int64_t b) {
     return b ? common_divisor(b, a % b) : a;
 }
 
-void trace_survey(trace *t) {
+bool trace_survey(trace *t, GError **error) {
     size_t tenants = t->in.s->tenant_count;
     survey s = {t, .minute_ru = g_new(double, tenants), .peaks = g_new0(double, tenants)};
     for (size_t i = 0; i < tenants; i++) s.minute_ru[i] = -1; /* no rows in this minute */
@@ -71,6 +73,17 @@ void trace_survey(trace *t) {
     g_free(s.minute_ru);
     g_free(s.peaks);
     vector_free(s.active);
+    return scratch_check(&t->spooled_minutes, error);
+}
+
+const trace_minute *trace_next_minute(trace_minute_reader *reader) {
+    if (!reader->from) return NULL;
+    const scratch *minutes = &reader->from->spooled_minutes;
+    uint64_t offset = reader->taken * sizeof(trace_minute), left = scratch_size(minutes) - offset;
+    if (!left) return NULL;
+    size_t index = reader->taken++ % G_N_ELEMENTS(reader->page);
+    if (index == 0) scratch_read(minutes, offset, reader->page, MIN(left, sizeof reader->page));
+    return &reader->page[index];
 }
 
 const trace_minute *trace_minutes(const trace *t, size_t *count) {

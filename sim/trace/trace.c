@@ -154,8 +154,7 @@ static bool load(trace *t, scenario *s, GError **error) {
         g_prefix_error(error, "%s: ", name);
         return false;
     }
-    trace_survey(t);
-    return true;
+    return trace_survey(t, error);
 }
 
 trace *trace_open(scenario *s, bool tenant_keys, GError **error) {
@@ -170,6 +169,7 @@ void trace_free(trace *t) {
     if (!t) return;
     intake_clear(&t->in);
     vector_free(t->minutes);
+    scratch_clear(&t->spooled_minutes);
     g_free(t);
 }
 

@@ -1,12 +1,10 @@
 /* Recorded traffic, read once and then replayed in time order by any number of threads. */
 #pragma once
 
+#include "base/key_hash.h"
 #include "scenario/scenario.h"
 
 typedef struct trace trace;
-
-/* The position of a row with no key: each of its requests has a key of its own. */
-#define TRACE_NO_KEY UINT64_MAX
 
 /* A row may override its tenant's priority. */
 enum { TRACE_TENANT_PRIORITY, TRACE_HIGH_PRIORITY, TRACE_LOW_PRIORITY, TRACE_PRIORITIES };
@@ -15,7 +13,7 @@ enum { TRACE_TENANT_MASK = (1 << 30) - 1 };
 
 /* `count` alike requests in one second, with every scale already applied. */
 typedef struct {
-    uint64_t position;    /* key_position of its key, or TRACE_NO_KEY */
+    uint64_t position;    /* key_position of its key, or NO_KEY */
     double ru;            /* of each request; may be 0 */
     unsigned tenant : 30; /* index in the scenario */
     unsigned priority : 2;
@@ -33,6 +31,16 @@ typedef struct {
 trace *trace_open(scenario *s, bool tenant_keys, GError **error);
 void trace_free(trace *t);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(trace, trace_free)
+
+/* Starts as {trace}, which may be NULL. */
+typedef struct {
+    const trace *from;
+    uint64_t taken;
+    trace_minute page[256];
+} trace_minute_reader;
+
+/* In order of minute, within the scenario's duration, and then NULL. Valid until the next call. */
+const trace_minute *trace_next_minute(trace_minute_reader *reader);
 
 /* In order of minute, and within the scenario's duration. */
 const trace_minute *trace_minutes(const trace *t, size_t *count);
@@ -53,5 +61,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(trace_cursor, trace_cursor_free)
 /* The next second that has rows, or INT64_MAX. */
 int64_t trace_cursor_next_s(const trace_cursor *cursor);
 
-/* All the rows of that second, valid until the next call. */
+/* All the rows of that second, valid until the next call. Those of one key lie together, and keys go
+ * by position unless they are their tenant's own. */
 const trace_row *trace_cursor_take(trace_cursor *cursor, size_t *count);

@@ -81,7 +81,7 @@ static void place_row(exact *e, const trace_row *row) {
                          row->position,
                          row->ru,
                          row->count};
-    if (row->position == TRACE_NO_KEY) {
+    if (row->position == NO_KEY) {
         spread_row(e, placed, 0, POSITION_END);
         return;
     }

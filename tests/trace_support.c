@@ -17,8 +17,7 @@ static char *list_rows(const opened_trace *o) {
         const trace_row *rows = trace_cursor_take(cursor, &count);
         g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
         for (const trace_row *row = rows; row < rows + count; row++) {
-            const char *key =
-                row->position == NO_KEY ? "-" : trace_key_name(o->t, row->position);
+            const char *key = row->position == NO_KEY ? "-" : trace_key_name(o->t, row->position);
             g_ptr_array_add(lines, g_strdup_printf("%ld %s %s %.10g %u%s\n", (long)second,
                                                    o->s->tenants[row->tenant]->name, key, row->ru,
                                                    row->count, PRIORITIES[row->priority]));

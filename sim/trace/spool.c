@@ -1,6 +1,6 @@
 /* A second is spooled as a header, a code for each row, and what the codes call for: the step from
- * the position before, in as few bytes as it takes, and the rest of the row unless the slot that the
- * code names holds it already. Most rows take 2 to 9 bytes. */
+ * the position before, in as few bytes as it takes, and the rest of the row unless the slot that
+ * the code names holds it already. Most rows take 2 to 9 bytes. */
 #include "trace/spool.h"
 
 #include "base/units.h"
@@ -186,10 +186,13 @@ void spool_reader_clear(spool_reader *reader) {
 
 void spool_reader_take(spool_reader *reader, const uint32_t *tenants, trace_row *rows,
                        uint64_t *tenant_positions) {
-    static const uint64_t STEP_MASKS[] = {0,          0xFF,         0xFFFF,           0xFFFFFF,  0xFFFFFFFF,
-                                          0xFFFFFFFFFF, 0xFFFFFFFFFFFF, 0xFFFFFFFFFFFFFF, UINT64_MAX};
+    static const uint64_t STEP_MASKS[] = {
+        0,          0xFF,         0xFFFF,         0xFFFFFF,
+        0xFFFFFFFF, 0xFFFFFFFFFF, 0xFFFFFFFFFFFF, 0xFFFFFFFFFFFFFF,
+        UINT64_MAX};
     row_rest slots[SLOTS];
-    size_t count = reader->row_count, second_position = reader->from->tenant_keys * sizeof(uint64_t);
+    size_t count = reader->row_count,
+           second_position = reader->from->tenant_keys * sizeof(uint64_t);
     const char *codes = read_bytes(reader, reader->byte_count), *at = codes + count * 2;
     uint64_t position = 0, step;
     for (size_t i = 0; i < count; i++) {

@@ -61,6 +61,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(trace_cursor, trace_cursor_free)
 /* The next second that has rows, or INT64_MAX. */
 int64_t trace_cursor_next_s(const trace_cursor *cursor);
 
-/* All the rows of that second, valid until the next call. Those of one key lie together, and keys go
- * by position unless they are their tenant's own. */
+/* All the rows of that second, valid until the next call. Those of one key lie together, and keys
+ * go by position unless they are their tenant's own. */
 const trace_row *trace_cursor_take(trace_cursor *cursor, size_t *count);

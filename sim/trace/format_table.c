@@ -125,7 +125,7 @@ static bool read_wide_row(table *t, GError **error) {
 
 /* Files that were joined end to end bring their headers along. */
 static bool repeats_header(const table *t, cell time) {
-    if (time.length && g_ascii_isdigit(*time.text)) return false;
+    if (time.length && *time.text >= '0' && *time.text <= '9') return false;
     if (time.length > 3 && memcmp(time.text, "\xEF\xBB\xBF", 3) == 0) {
         time = (cell){time.text + 3, time.length - 3};
     }

@@ -7,17 +7,6 @@
 enum { THROTTLED_STATUS = 429, KEY_MAX_BYTES = 8192 };
 static const double AMOUNT_MAX = 1e12, TIME_MAX_S = 1e12, SECONDS_BELOW = 1e11, BYTES_PER_KB = 1000;
 
-/* A row as it is being read. */
-typedef struct {
-    const cell *cells;
-    record out;
-    double requests; /* or their rate */
-    bool has_cost;
-    /* What is wrong with it: the cell, and the rest of the sentence. */
-    column_role bad;
-    const char *fault;
-} draft;
-
 void intake_start(intake *in, const scenario *s, bool tenant_keys) {
     *in = (intake){.s = s,
                    .spec = &s->trace,
@@ -236,23 +225,39 @@ static bool add_sample(intake *in, draft *d, double gap_cv, GError **error) {
                       in->text->line, units_count(SAMPLES_MAX).text);
 }
 
-static void place_key(intake *in, draft *d, const char *tenant) {
-    cell key = d->cells[ROLE_KEY];
-    if (key.length && *key.text == '[') key = cosmos_key(key, in->work);
-    d->out.tenant_position = d->out.row.position = NO_KEY;
-    if (!key.length) return;
-    d->out.row.position = key_names_add(in->keys, key.text, key.length);
-    if (!in->tenant_keys) return;
-    char stored[4 * TENANT_NAME_MAX_BYTES + 2 * KEY_MAX_BYTES], *end = stpcpy(stored, tenant);
-    *end++ = '/';
-    end = mempcpy(end, key.text, key.length);
-    d->out.tenant_position = key_names_add(in->keys, stored, (size_t)(end - stored));
+G_GNUC_NO_INLINE static void queue_tenant_key(intake *in, const char *tenant, cell key) {
+    g_autofree char *stored = g_strdup_printf("%s/%.*s", tenant, (int)key.length, key.text);
+    key_names_queue(in->keys, stored, strlen(stored));
+}
+
+/* A fraction is rounded by a draw that the order of the rows cannot change. */
+static uint64_t whole_requests(const intake *in, const draft *d) {
+    int64_t count = (int64_t)d->requests;
+    if (d->requests == (double)count) return (uint64_t)count;
+    rng stream = random_numbered((rng){d->out.row.position}, (uint64_t)d->out.second);
+    stream = random_numbered(stream, in->tenants.ranks.at[d->out.row.tenant]);
+    return (uint64_t)count + (random_uniform(&stream) < d->requests - (double)count);
+}
+
+static bool spool_drafts(intake *in, GError **error) {
+    const uint64_t *positions = key_names_file(in->keys);
+    draft *end = in->drafts + in->draft_count;
+    in->draft_count = 0;
+    for (draft *d = in->drafts; d < end; d++) {
+        d->out.row.position = d->has_key ? *positions++ : NO_KEY;
+        d->out.tenant_position = d->has_key && in->tenant_keys ? *positions++ : NO_KEY;
+    }
+    for (const draft *d = in->drafts; d < end; d++) {
+        if (spool_add(in->rows, &d->out, whole_requests(in, d), error)) continue;
+        g_prefix_error(error, "%s: ", in->file);
+        return false;
+    }
+    return true;
 }
 
 static bool add_record(intake *in, draft *d, GError **error) {
     roster_entry *tenant = &in->tenants.entries.at[d->out.row.tenant];
     tenant->has_rows = true;
-    place_key(in, d, tenant->name);
     if (d->cells[ROLE_RATE].text) {
         if (isnan(in->spec->interval_s)) {
             return fail_input(
@@ -263,15 +268,12 @@ static bool add_record(intake *in, draft *d, GError **error) {
         }
         d->requests = MIN(d->requests * in->spec->interval_s, AMOUNT_MAX);
     }
-    int64_t count = (int64_t)d->requests;
-    if (d->requests > (double)count) { /* by a draw that the order of the rows cannot change */
-        rng stream = random_numbered((rng){d->out.row.position}, (uint64_t)d->out.second);
-        stream = random_numbered(stream, in->tenants.ranks.at[d->out.row.tenant]);
-        count += random_uniform(&stream) < d->requests - (double)count;
-    }
-    if (spool_add(in->rows, &d->out, (uint64_t)count, error)) return true;
-    g_prefix_error(error, "%s: line %zu: ", in->file, in->text->line);
-    return false;
+    cell key = d->cells[ROLE_KEY];
+    if (key.length && *key.text == '[') key = cosmos_key(key, in->work);
+    d->has_key = key.length > 0;
+    if (d->has_key) key_names_queue(in->keys, key.text, key.length);
+    if (d->has_key && in->tenant_keys) queue_tenant_key(in, tenant->name, key);
+    return ++in->draft_count < G_N_ELEMENTS(in->drafts) || spool_drafts(in, error);
 }
 
 bool intake_row(intake *in, const cell *cells, GError **error) {
@@ -281,12 +283,13 @@ bool intake_row(intake *in, const cell *cells, GError **error) {
         in->tally.filtered++;
         return true;
     }
-    draft d = {.cells = cells, .requests = 1};
+    draft *d = &in->drafts[in->draft_count];
+    *d = (draft){.cells = cells, .requests = 1};
     double gap_cv = 1;
-    if ((cells[ROLE_GAP_CV].length && !read_amount(in, &d, ROLE_GAP_CV, &gap_cv)) ||
-        !read_cells(in, &d)) {
-        return intake_reject(in, error, "the %s %s %s", TRACE_COLUMN_SETTINGS[d.bad].name,
-                             cell_quote(cells[d.bad]).text, d.fault);
+    if ((cells[ROLE_GAP_CV].length && !read_amount(in, d, ROLE_GAP_CV, &gap_cv)) ||
+        !read_cells(in, d)) {
+        return intake_reject(in, error, "the %s %s %s", TRACE_COLUMN_SETTINGS[d->bad].name,
+                             cell_quote(cells[d->bad]).text, d->fault);
     }
     if (in->tenants.entries.count > TENANTS_MAX) {
         return fail_input(error,
@@ -294,10 +297,15 @@ bool intake_row(intake *in, const cell *cells, GError **error) {
                           "trace.columns.tenant right?",
                           in->file, in->text->line, units_count(TENANTS_MAX).text);
     }
-    settle_cost(in, &d);
-    note_row(in, &d);
+    settle_cost(in, d);
+    note_row(in, d);
     bool is_sample = !cells[ROLE_KEY].text && !cells[ROLE_STATUS].text &&
                      !cells[ROLE_PRIORITY].text &&
                      (cells[ROLE_RATE].text || spec->wide || !isnan(spec->interval_s));
-    return is_sample ? add_sample(in, &d, gap_cv, error) : add_record(in, &d, error);
+    return is_sample ? add_sample(in, d, gap_cv, error) : add_record(in, d, error);
+}
+
+bool intake_finish(intake *in, GError **error) {
+    return spool_drafts(in, error) && spool_finish(in->rows, error) &&
+           key_names_finish(in->keys, error);
 }

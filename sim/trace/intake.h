@@ -23,6 +23,17 @@ typedef struct {
     row_place earliest, latest;
 } row_tally;
 
+/* A row as it is being read, and then while its key waits to be hashed. */
+typedef struct {
+    record out;
+    double requests; /* or their rate */
+    bool has_cost, has_key;
+    /* What is wrong with it: the cell, and the rest of the sentence. */
+    column_role bad;
+    const char *fault;
+    const cell *cells;
+} draft;
+
 typedef struct {
     const scenario *s;
     const trace_spec *spec;
@@ -42,6 +53,8 @@ typedef struct {
     char *file_tenant;
     unsigned signs; /* of its columns; its reader sets them */
 
+    draft drafts[KEY_BATCH_MAX / 2]; /* each may have two keys */
+    size_t draft_count;
     GStringChunk *files;
     GString *work;
 } intake;
@@ -53,6 +66,9 @@ void intake_enter_file(intake *in, source *text);
 
 /* `cells` go by role. False if the reading must stop. */
 bool intake_row(intake *in, const cell *cells, GError **error);
+
+/* Spools the last rows. */
+bool intake_finish(intake *in, GError **error);
 
 /* Deals with a bad row as `trace.bad_rows` says: true if it is skipped. */
 bool intake_reject(intake *in, GError **error, const char *format, ...) G_GNUC_PRINTF(3, 4);

@@ -5,7 +5,7 @@
 #include "trace/scratch.h"
 
 /* Keys are kept in shards by the low bits of their positions, which their copies share. */
-enum { SHARDS = 256, PAGE_BYTES = 4096, SEEN_BITS = 20, SHARED_BITS = 24, BATCH_KEYS = 256 };
+enum { SHARDS = 256, PAGE_BYTES = 4096, SEEN_BITS = 20, SHARED_BITS = 24 };
 static const uint64_t SHARED_MASK = (1 << SHARED_BITS) - 1;
 
 typedef struct {
@@ -18,16 +18,10 @@ typedef struct {
     VECTOR(page) pages;
 } shard;
 
-typedef struct {
-    uint64_t position;
-    uint32_t start, size;
-} waiting_key;
-
 struct key_names {
-    /* Keys are filed in batches, by when their slots in `seen` have come from memory. */
-    waiting_key waiting[BATCH_KEYS];
-    size_t waiting_count;
-    VECTOR(char) waiting_text;
+    VECTOR(char) queue;
+    size_t queued, starts[KEY_BATCH_MAX + 1];
+    uint64_t positions[KEY_BATCH_MAX];
 
     shard shards[SHARDS];
     scratch bytes;
@@ -50,7 +44,7 @@ void key_names_free(key_names *names) {
         vector_free(names->shards[i].text);
         vector_free(names->shards[i].pages);
     }
-    vector_free(names->waiting_text);
+    vector_free(names->queue);
     scratch_clear(&names->bytes);
     g_hash_table_unref(names->found);
     g_mutex_clear(&names->lock);
@@ -65,43 +59,44 @@ static void write_page(key_names *names, shard *s) {
     s->text.count = 0;
 }
 
+void key_names_queue(key_names *names, const char *text, size_t length) {
+    size_t start = names->starts[names->queued], end = start + length + 1;
+    names->starts[++names->queued] = end;
+    vector_reserve(names->queue, end);
+    *(char *)mempcpy(names->queue.at + start, text, length) = '\0';
+}
+
 static inline uint32_t *seen_slot(const key_names *names, uint64_t position) {
     return &names->seen[position / (POSITION_END >> SEEN_BITS)];
 }
 
-static void file_waiting(key_names *names) {
-    size_t fresh = 0;
-    for (size_t i = 0; i < names->waiting_count; i++) {
-        waiting_key key = names->waiting[fresh] = names->waiting[i];
-        uint32_t *seen = seen_slot(names, key.position);
-        fresh += *seen != (uint32_t)key.position; /* as a branch, this would be guessed wrong */
-        *seen = (uint32_t)key.position;
+const uint64_t *key_names_file(key_names *names) {
+    const size_t *starts = names->starts;
+    uint64_t *positions = names->positions;
+    size_t count = names->queued, fresh[KEY_BATCH_MAX], fresh_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        positions[i] = key_position(names->queue.at + starts[i], starts[i + 1] - starts[i] - 1);
+        __builtin_prefetch(seen_slot(names, positions[i]));
     }
-    for (const waiting_key *key = names->waiting; key < names->waiting + fresh; key++) {
-        shard *s = &names->shards[key->position % SHARDS];
-        if (s->text.count + key->size > PAGE_BYTES) write_page(names, s);
-        vector_reserve(s->text, s->text.count + key->size);
-        memcpy(s->text.at + s->text.count, names->waiting_text.at + key->start, key->size);
-        s->text.count += key->size;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t *seen = seen_slot(names, positions[i]);
+        fresh[fresh_count] = i;
+        fresh_count += *seen != (uint32_t)positions[i]; /* a branch would be guessed wrong */
+        *seen = (uint32_t)positions[i];
     }
-    names->waiting_count = names->waiting_text.count = 0;
-}
-
-uint64_t key_names_add(key_names *names, const char *text, size_t length) {
-    if (names->waiting_count == BATCH_KEYS) file_waiting(names);
-    size_t start = names->waiting_text.count;
-    names->waiting_text.count += length + 1;
-    vector_reserve(names->waiting_text, names->waiting_text.count);
-    *(char *)mempcpy(names->waiting_text.at + start, text, length) = '\0';
-    uint64_t position = key_position(text, length);
-    __builtin_prefetch(seen_slot(names, position));
-    names->waiting[names->waiting_count++] =
-        (waiting_key){position, (uint32_t)start, (uint32_t)length + 1};
-    return position;
+    for (const size_t *i = fresh; i < fresh + fresh_count; i++) {
+        shard *s = &names->shards[positions[*i] % SHARDS];
+        size_t size = starts[*i + 1] - starts[*i];
+        if (s->text.count + size > PAGE_BYTES) write_page(names, s);
+        vector_reserve(s->text, s->text.count + size);
+        memcpy(s->text.at + s->text.count, names->queue.at + starts[*i], size);
+        s->text.count += size;
+    }
+    names->queued = 0;
+    return positions;
 }
 
 bool key_names_finish(key_names *names, GError **error) {
-    file_waiting(names);
     for (size_t i = 0; i < SHARDS; i++) write_page(names, &names->shards[i]);
     g_clear_pointer(&names->seen, g_free);
     return scratch_check(&names->bytes, error);

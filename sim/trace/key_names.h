@@ -9,8 +9,13 @@ typedef struct key_names key_names;
 key_names *key_names_new(void);
 void key_names_free(key_names *names);
 
-/* Returns the key's position. */
-uint64_t key_names_add(key_names *names, const char *text, size_t length);
+/* Keys are hashed and filed in batches, in loops short enough for the processor to overlap. */
+enum { KEY_BATCH_MAX = 512 };
+void key_names_queue(key_names *names, const char *text, size_t length);
+
+/* The positions of the queued keys, in their order, valid until the next call. */
+const uint64_t *key_names_file(key_names *names);
+
 bool key_names_finish(key_names *names, GError **error);
 
 /* Where the copy of that number, from 1, lies when a trace is scaled by adding keys. */

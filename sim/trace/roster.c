@@ -18,7 +18,8 @@ static void add_entry(roster *r, const scenario *s, const char *name) {
 }
 
 /* An accent is the same whether it is stored with its letter or after it. */
-static const char *find_slowly(roster *r, const scenario *s, cell name, roster_spelling *found) {
+G_GNUC_NO_INLINE static const char *find_slowly(roster *r, const scenario *s, cell name,
+                                                roster_spelling *found) {
     const char *fault = check_name(name);
     if (fault) return fault;
     g_autofree char *text = g_strndup(name.text, name.length);
@@ -32,7 +33,7 @@ static const char *find_slowly(roster *r, const scenario *s, cell name, roster_s
                             g_hash_table_lookup(r->by_spelling, normal));
     }
     g_hash_table_lookup_extended(r->by_spelling, text, &kept, &index);
-    *found = (roster_spelling){kept, (uint32_t)name.length, GPOINTER_TO_UINT(index)};
+    *found = (roster_spelling){kept, (uint32_t)name.length, .index = GPOINTER_TO_UINT(index)};
     return NULL;
 }
 
@@ -41,12 +42,19 @@ const char *roster_find(roster *r, const scenario *s, cell name, uint32_t *index
         r->recent = g_new0(roster_spelling, 1 << ROSTER_RECENT_BITS);
         r->by_spelling = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     }
+    uint64_t last_bytes = 0;
     uint32_t hash = 0;
-    for (size_t i = 0; i < name.length; i++) hash = hash * 33 + (unsigned char)name.text[i];
+    for (size_t i = 0; i < name.length; i++) {
+        last_bytes = last_bytes << 8 | (unsigned char)name.text[i];
+        hash = hash * 33 + (unsigned char)name.text[i];
+    }
     roster_spelling *slot = &r->recent[hash * 0x9e3779b1U >> (32 - ROSTER_RECENT_BITS)];
-    bool known = slot->text && slot->length == name.length &&
-                 memcmp(slot->text, name.text, name.length) == 0;
+    /* The word holds the whole of a short name. */
+    bool known =
+        slot->length == name.length && slot->last_bytes == last_bytes &&
+        (name.length <= sizeof last_bytes || memcmp(slot->text, name.text, name.length) == 0);
     const char *fault = known ? NULL : find_slowly(r, s, name, slot);
+    if (!known && !fault) slot->last_bytes = last_bytes;
     *index = slot->index;
     return fault;
 }

@@ -18,6 +18,7 @@ typedef struct {
 typedef struct {
     const char *text;
     uint32_t length, index;
+    uint64_t last_bytes;
 } roster_spelling;
 
 /* Starts as {0}. */
@@ -28,7 +29,8 @@ typedef struct {
     roster_spelling *recent;
 } roster;
 
-/* Finds or adds the tenant. Returns NULL, or else what is wrong with the name. */
+/* Finds or adds the tenant, whose name is not empty. Returns NULL, or else what is wrong with the
+ * name. */
 const char *roster_find(roster *r, const scenario *s, cell name, uint32_t *index);
 
 bool roster_join(roster *r, scenario *s, GError **error);

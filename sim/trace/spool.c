@@ -120,13 +120,11 @@ bool spool_add(spool *s, const record *r, uint64_t count, GError **error) {
             if (!write_waiting(s, error)) return false;
         }
     }
-    /* Member by member: a wider load of what the caller has only just stored would stall. */
     for (uint32_t part; count; count -= part) {
         part = (uint32_t)MIN(count, UINT32_MAX);
         record *to = vector_push(s->waiting);
-        to->second = r->second;
-        to->row = (trace_row){r->row.position, r->row.ru, r->row.tenant, r->row.priority, part};
-        to->tenant_position = r->tenant_position;
+        *to = *r;
+        to->row.count = part;
     }
     return true;
 }

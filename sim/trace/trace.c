@@ -34,7 +34,7 @@ static bool read_files(intake *in, const GPtrArray *paths, GError **error) {
         if (!source_read(paths->pdata[i], read_text, in, error)) return false;
         in->tally.empty_files += in->tally.used_files == before;
     }
-    return spool_finish(in->rows, error) && key_names_finish(in->keys, error);
+    return intake_finish(in, error);
 }
 
 static bool can_read_again(const GPtrArray *paths) {

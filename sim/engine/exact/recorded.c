@@ -14,6 +14,7 @@ typedef struct {
     exact_container *container;
     const client *client;
     uint32_t partition, sender;
+    bool watched; /* it has keys, and a policy asks for the top one */
     bool contested, dominated;
     double each_ru; /* if it has no key */
 } lot;
@@ -118,6 +119,7 @@ G_GNUC_NO_INLINE static uint32_t open_lot(exact *e, const trace_row *row) {
     made.partition = store_find(s, row->position);
     made.low = s->partitions.at[made.partition].low;
     made.width = s->partitions.at[made.partition].high - made.low;
+    made.watched = isfinite(made.container->container->watch_share);
     *vector_push(intake->lots) = made;
     return intake->open_lots[made.sender] = (uint32_t)intake->lots.count - 1;
 }
@@ -138,6 +140,7 @@ static void fill_lots(exact *e, const trace_row *rows, size_t count) {
         double ru = row->ru * row->count;
         l->ru += ru;
         l->count += row->count;
+        if (!l->watched) continue;
         l->last_key_ru = l->last_key_ru * (l->last_key == row->position) + ru;
         l->last_key = row->position;
         if (G_LIKELY(l->last_key_ru <= l->top_key_ru)) continue;
@@ -165,15 +168,11 @@ static double *top_keys_ru(struct recorded_intake *intake, const lot *l) {
     return &intake->top_keys_ru.at[number];
 }
 
-static bool keys_are_watched(const lot *l) {
-    return l->top_key != NO_KEY && isfinite(l->container->container->watch_share);
-}
-
 static void load_partition(exact *e, const lot *l) {
     l->container->ru_in_second[e->now_s - e->world->minute_start_s] += l->ru;
     partition_of(l)->second_ru += l->ru;
     exact_meter(l->container, l->partition, NO_KEY, l->ru);
-    if (keys_are_watched(l)) *top_keys_ru(e->recorded, l) += l->top_key_ru;
+    if (l->watched) *top_keys_ru(e->recorded, l) += l->top_key_ru;
 }
 
 /* Whether its partition has more to decide in this second than adding up the rows. */
@@ -194,7 +193,7 @@ static void serve_outright(const lot *l) {
 /* True if its rows need a second look. */
 static bool decide_lot(exact *e, lot *l) {
     exact_partition *p = partition_of(l);
-    if (keys_are_watched(l)) {
+    if (l->watched && l->top_key_ru > 0) {
         l->dominated = *top_keys_ru(e->recorded, l) >= DOMINANT_SHARE * p->second_ru;
         if (!l->dominated) exact_meter_key(p, l->top_key, l->top_key_ru);
     }

@@ -16,6 +16,7 @@ static void run_minute(control *k, int64_t minute) {
     control_run_until(k, w->minute_end_s);
     if (k->error) return;
     k->ops->close_minute(k->resolution);
+    world_close_minute(w);
     metrics_close_minute(w->metrics, (double)w->minute_start_s);
     control_end_minute(k);
 }
@@ -26,6 +27,7 @@ bool engine_run(world *w, const resolution_ops *ops, engine_progress progress, G
     double duration_s = w->scenario->duration_s, shown = 0;
     for (int64_t minute; !k.error && (double)(minute = next_minute(&k)) * MINUTE_S < duration_s;) {
         run_minute(&k, minute);
+        if ((double)w->minute_end_s >= duration_s) break;
         double done = (double)w->minute_end_s / duration_s;
         if (done - shown >= 1e-4) progress.show(progress.listener, shown = done);
     }

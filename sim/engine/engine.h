@@ -22,7 +22,11 @@ typedef struct {
     void (*after_change)(void *self, container *c, int64_t now_s);
 } resolution_ops;
 
-extern const resolution_ops EXACT_RESOLUTION;
+extern const resolution_ops EXACT_RESOLUTION, FLOW_RESOLUTION;
+
+/* About how many random draws exact would need for a model. It reads only the traffic, so that the
+ * choice of models never changes the resolution. */
+double engine_exact_work(const traffic *t);
 
 typedef struct {
     void (*show)(void *listener, double share_done);

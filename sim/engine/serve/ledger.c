@@ -98,6 +98,12 @@ void ledger_divide(ledger *parent, const division *d, int64_t now_s) {
     }
 }
 
+void ledger_copy(ledger *to, const ledger *from) {
+    for (size_t i = 0; i < from->entries.count; i++) {
+        *find(to, from->entries.at[i]->name, NO_KEY) = *from->entries.at[i];
+    }
+}
+
 void ledger_clear(ledger *l) {
     for (size_t i = 0; i < l->entries.count; i++) g_free(l->entries.at[i]);
     vector_free(l->entries);

@@ -36,6 +36,18 @@ static void enqueue(station *s, batch b) {
     s->due_s = MIN(s->due_s, b.due_s);
 }
 
+station *station_copy(const station *s) {
+    station *copy = station_new(s->partition, s->own.limit_ru_per_s, s->own.since_s, s->container);
+    if (s->container == &s->own) copy->container = &copy->own;
+    ledger_copy(&copy->own, &s->own);
+    for (size_t i = 0; i < s->batches.count; i++) {
+        batch b = s->batches.at[i];
+        b.cell = station_cell(copy, s->cells.at[b.cell].client, s->cells.at[b.cell].key);
+        enqueue(copy, b);
+    }
+    return copy;
+}
+
 void station_offer(station *s, size_t cell_index, double ru, double count, int64_t now_s) {
     tally *counts = &s->cells.at[cell_index].counts;
     counts->requests += count;

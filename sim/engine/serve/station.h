@@ -61,6 +61,9 @@ typedef struct {
 station *station_new(uint32_t partition, double limit_ru_per_s, int64_t born_s, ledger *container);
 void station_free(station *s);
 
+/* The same debts and waiting retries, with no counts. */
+station *station_copy(const station *s);
+
 /* The index of the cell, which is made if need be. */
 size_t station_cell(station *s, const client *c, uint64_t key);
 
@@ -87,6 +90,7 @@ void station_divide(station *parent, const division *d, int64_t now_s, rng *draw
 /* ---- In ledger.c */
 
 void ledger_set_limit(ledger *l, double limit_ru_per_s, int64_t now_s);
+void ledger_copy(ledger *to, const ledger *from);
 void ledger_clear(ledger *l);
 bool ledger_owes(const ledger *l, int64_t now_s);
 

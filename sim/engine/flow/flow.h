@@ -1,0 +1,114 @@
+/* Flow resolution: expected counts, minute by minute. Groups of partitions that cannot overflow are
+ * passed over. The rest take their outcome from a table of steady states or, where traffic changes
+ * too fast for one, from sample stations that step through the seconds. */
+#pragma once
+
+#include "engine/engine.h"
+#include "engine/flow/table.h"
+
+/* A group that is passed over would have overflowed in under one second in 10^5. In practice the
+ * bound is some twenty times too careful. */
+#define FLOW_SURETY 11.5
+
+/* What the sample stations of one stage saw of a route, scaled to the whole container. */
+typedef struct {
+    tally minute, second;
+    double expected; /* the requests that `minute` should have had */
+} sampled_route;
+
+typedef struct {
+    double from_s, to_s; /* the stretch of its curve that was looked at last */
+    sampled_route sampled[STAGES];
+    double offered; /* requests, in the stepped seconds of this minute */
+    double pending; /* in the sample stations */
+    double kept;    /* the share of what passes the gate that the partitions serve */
+} flow_route;
+
+typedef struct {
+    container *container;
+    bool resized; /* since the groups were last weighed */
+    grouping groups;
+    bundling bundles;
+    group gate;
+    flow_route *routes;
+    VECTOR(double) rates; /* requests a second, for each of the container's `sending` */
+
+    int64_t clock_s; /* the seconds before this are served */
+    bool stepping;
+    int64_t step_until_s;
+    double stepped_s;
+    double busiest_second_ru; /* expected, in a stepped minute */
+
+    bool throttled;                            /* in the open minute */
+    double throttled_minutes, unshown_minutes; /* in a row; since the last evidence */
+    size_t heat_step;
+    double heat_load;
+} flow_container;
+
+typedef struct {
+    world *world;
+    flow_container *containers;
+    VECTOR(flow_container *) lingering; /* stepping, so that retries may outlast their feeds */
+    bool minute_open;
+    situation situation;
+    table table;
+    admission admission;
+    rng draws;
+    VECTOR(partition_row) rows;
+    VECTOR(double) edges, bursts;
+} flow;
+
+/* ---- flow.c */
+
+/* Sets each group's load from what is offered, and whether it could overflow. */
+void flow_weigh(flow_container *x);
+
+/* Whether a container's budgets need a stage of their own. One partition can hold them itself. */
+static inline bool flow_has_gate(const flow_container *x) {
+    return x->bundles.gate_rules && x->container->store.live_count > 1;
+}
+
+/* ---- stretches.c */
+
+/* Whether the open minute is one to step through. */
+bool flow_is_unsteady(const flow *f, flow_container *x);
+
+/* ---- steady.c */
+
+void steady_advance(flow *f, flow_container *x, int64_t until_s);
+void steady_count(flow *f, flow_container *x);
+
+/* Fills f->rows with a minute of one member of the group, and records its waits. */
+void steady_list_rows(flow *f, flow_container *x, const group *g, stage at, double minutes);
+
+/* ---- stepping.c and replicas.c */
+
+typedef struct {
+    const client *client;
+    uint64_t key;
+    double throttled, failed; /* on one partition, in the open minute */
+} replica_row;
+
+struct replicas {
+    VECTOR(station *) stations;
+    bool busy; /* some have retries waiting, or debt */
+    key_index row_index;
+    VECTOR(replica_row) rows;
+};
+
+void stepping_begin(flow *f, flow_container *x);
+void stepping_advance(flow *f, flow_container *x, int64_t until_s);
+void stepping_count(flow *f, flow_container *x);
+void stepping_list_rows(flow *f, flow_container *x, const group *g);
+void stepping_end(flow *f, flow_container *x);
+
+/* Gives the group as many sample stations as its weight calls for. */
+void replicas_provide(flow_container *x, group *g, int64_t now_s);
+void replicas_split(flow *f, flow_container *x, const group *parent, uint32_t id, int64_t now_s);
+void replicas_set_limits(flow_container *x, int64_t now_s);
+void replicas_restart_counts(flow_container *x, int64_t now_s);
+void replicas_drop(flow_container *x);
+
+/* ---- report.c */
+
+void flow_report(flow *f, flow_container *x);

@@ -1,0 +1,153 @@
+/* Hands a container's minute to the metrics and to the policies' watch. */
+#include "engine/flow/flow.h"
+
+#include "metrics/peak.h"
+
+/* In steady minutes evidence is dear, so it is given ever more rarely while throttling lasts. */
+static const double EVIDENCE_GAP_SHARE = 0.4, EVIDENCE_GAP_MAX_MINUTES = 120;
+
+/* A heat map is drawn anew only for a minute that is this much worse than its step's worst so far.
+ */
+static const double HEAT_GAIN = 1.02;
+
+static second_moments moments_of(const second_load *load) {
+    return (second_moments){load->mean_ru, load->variance, 3 * load->variance * load->tail_ru};
+}
+
+static double top_key_ru_per_s(const flow_container *x, const group *g) {
+    double top = 0;
+    for (const group_atom *a = g->atoms.at; a < g->atoms.at + g->atoms.count; a++) {
+        double own = a->share * x->bundles.sources[a->source].offered.ru;
+        /* Only the largest part of a key needs to look for the others. */
+        if (a->key == NO_KEY || own * (double)g->parts.count <= top) continue;
+        double ru = 0;
+        for (const group_atom *b = g->atoms.at; b < g->atoms.at + g->atoms.count; b++) {
+            if (b->key == a->key) ru += b->share * x->bundles.sources[b->source].offered.ru;
+        }
+        top = MAX(top, ru);
+    }
+    return top;
+}
+
+static void report_heat(const flow *f, flow_container *x, container_minute *minute, double scale) {
+    size_t step = steps_at(f->world->metrics->heat_steps, (double)f->world->minute_start_s);
+    if (step == x->heat_step && minute->worst_load <= x->heat_load * HEAT_GAIN) return;
+    x->heat_step = step;
+    x->heat_load = minute->worst_load;
+    minute->has_heat = true;
+    memset(minute->heat, 0, sizeof minute->heat);
+    for (size_t i = 0; i < x->groups.live.count; i++) {
+        const group *g = x->groups.live.at[i];
+        float load = (float)(scale * g->load.mean_ru / g->limit_ru_per_s);
+        for (size_t band = 0; band < HEAT_BANDS; band++) {
+            if (g->in_band[band] && load > minute->heat[band]) minute->heat[band] = load;
+        }
+    }
+}
+
+static void report_peaks(const flow *f, const flow_container *x, const group *worst,
+                         container_minute *minute) {
+    const world *w = f->world;
+    double minute_s = (double)(w->minute_end_s - w->minute_start_s);
+    second_load whole = {0};
+    for (size_t i = 0; i < x->container->sources.count; i++)
+        bundling_add_load(&x->bundles, i, 1, &whole);
+    double spike = whole.mean_ru > 0 ? x->busiest_second_ru / whole.mean_ru : 0;
+    minute->busiest_second_ru =
+        fmax(x->busiest_second_ru, peak_expected(moments_of(&whole), 1, minute_s));
+    double members = (double)worst->members.count, spike_ru = spike * worst->load.mean_ru;
+    minute->used_share =
+        fmax(spike_ru, peak_expected(moments_of(&worst->load), 1, minute_s * members)) /
+        worst->limit_ru_per_s;
+    billing billed = w->metrics->containers[x->container->index].size.billing;
+    if (billed == BILL_MANUAL) return;
+    double hour_s = fmin(HOUR_S, w->scenario->duration_s);
+    for (size_t i = 0; i < x->groups.live.count; i++) {
+        const group *g = x->groups.live.at[i];
+        second_moments second = moments_of(&g->load);
+        double count = (double)g->members.count, least_ru = spike * g->load.mean_ru;
+        double own_ru = fmax(least_ru, peak_expected(second, SCALE_INTERVAL_S, hour_s));
+        double any_ru = fmax(least_ru, peak_expected(second, SCALE_INTERVAL_S, hour_s * count));
+        minute->scaled_share = fmax(minute->scaled_share, any_ru / g->limit_ru_per_s);
+        minute->above_floor_ru_per_s +=
+            count * scale_above_floor_ru_per_s(own_ru / g->limit_ru_per_s, g->limit_ru_per_s);
+    }
+}
+
+static void report_demand(const flow *f, flow_container *x) {
+    world *w = f->world;
+    container *c = x->container;
+    container_minute *minute = metrics_container(w->metrics, c->index);
+    minute->capacity_ru_per_s = level_mean(&c->capacity, w);
+    double whole = (double)(w->minute_end_s - w->minute_start_s) / metrics_minute_s(w->metrics);
+    double scale = whole * c->limit.value / level_mean(&c->limit, w);
+    double watched = c->watch_share / scale;
+    const group *worst = x->groups.live.at[0];
+    for (size_t i = 0; i < x->groups.live.count; i++) {
+        const group *g = x->groups.live.at[i];
+        if (g->load.mean_ru * worst->limit_ru_per_s > worst->load.mean_ru * g->limit_ru_per_s)
+            worst = g;
+        if (g->load.mean_ru <= watched * g->limit_ru_per_s) continue;
+        double top_key = top_key_ru_per_s(x, g);
+        for (size_t m = 0; m < g->members.count; m++) {
+            world_note_busy(w, c, g->members.at[m], whole * g->load.mean_ru, whole * top_key);
+        }
+    }
+    minute->worst_load = scale * worst->load.mean_ru / worst->limit_ru_per_s;
+    report_heat(f, x, minute, scale);
+    report_peaks(f, x, worst, minute);
+}
+
+static void give_evidence(flow *f, const flow_container *x, const group *g, double minutes) {
+    const store *s = &x->container->store;
+    bool gate = g == &x->gate;
+    uint32_t id = gate ? x->groups.live.at[0]->members.at[0] : g->members.at[0];
+    partition_minute evidence = {.container = x->container->index,
+                                 .id = id,
+                                 .low = gate ? 0 : s->partitions.at[id].low,
+                                 .high = gate ? POSITION_END : s->partitions.at[id].high,
+                                 .limit_ru_per_s = g->limit_ru_per_s,
+                                 .partitions = (double)MAX(g->members.count, 1),
+                                 .minutes = minutes,
+                                 .rows = f->rows.at,
+                                 .row_count = f->rows.count};
+    metrics_partition(f->world->metrics, &evidence);
+}
+
+/* The rows of a stepped minute also tell each tenant's worst partition. */
+static void report_stepped(flow *f, flow_container *x, const group *g) {
+    if (!g->replicas || g->replicas->rows.count == 0) return;
+    stepping_list_rows(f, x, g);
+    give_evidence(f, x, g, 1);
+}
+
+static void report_steady(flow *f, flow_container *x) {
+    x->throttled_minutes++;
+    x->unshown_minutes++;
+    double gap = fmin(EVIDENCE_GAP_SHARE * x->throttled_minutes, EVIDENCE_GAP_MAX_MINUTES);
+    if (x->unshown_minutes < gap &&
+        !metrics_needs_evidence(f->world->metrics, x->container->index)) {
+        return;
+    }
+    for (size_t i = 0; i <= x->groups.live.count; i++) {
+        bool gate = i == x->groups.live.count;
+        const group *g = gate ? &x->gate : x->groups.live.at[i];
+        if (!g->contested || (gate && !flow_has_gate(x))) continue;
+        steady_list_rows(f, x, g, gate ? GATE_STAGE : PARTITION_STAGE, x->unshown_minutes);
+        give_evidence(f, x, g, x->unshown_minutes);
+    }
+    x->unshown_minutes = 0;
+}
+
+void flow_report(flow *f, flow_container *x) {
+    report_demand(f, x);
+    if (x->throttled && !x->stepping) {
+        report_steady(f, x);
+        return;
+    }
+    x->throttled_minutes = x->unshown_minutes = 0;
+    for (size_t i = 0; x->throttled && i < x->groups.live.count; i++) {
+        report_stepped(f, x, x->groups.live.at[i]);
+    }
+    report_stepped(f, x, &x->gate);
+}

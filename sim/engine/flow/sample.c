@@ -1,0 +1,132 @@
+/* Finds a steady state by running one station through it. */
+#include "engine/flow/table.h"
+
+#include <limits.h>
+
+/* A thin lane would hardly be seen, so requests that cost nothing are added up to this rate. They
+ * fare as its own do, and disturb no one. */
+static const double PROBES_PER_S = 3;
+
+static const double WARM_UP_MAX_S = 1200;
+
+/* One stream for each band of costs, with the mean and the variance of the band's RU. */
+static void add_streams(table_entry *e, const situation *s, size_t lane_index, double scale) {
+    double requests_per_s = 0;
+    for (int band = 0, next; band != INT_MAX; band = next) {
+        moments sum = {0};
+        next = INT_MAX;
+        for (const piece *p = s->pieces.at; p < s->pieces.at + s->pieces.count; p++) {
+            if (p->lane != lane_index) continue;
+            if (p->cost_band == band) moments_add(&sum, &p->offered, 1);
+            if (p->cost_band > band) next = MIN(next, p->cost_band);
+        }
+        if (sum.ru_squared <= 0) continue;
+        double ru = sum.ru_squared / sum.ru;
+        *vector_push(e->streams) = (sampled_stream){scale * sum.ru / ru, ru};
+        requests_per_s += scale * sum.ru / ru;
+    }
+    if (requests_per_s < PROBES_PER_S) {
+        *vector_push(e->streams) = (sampled_stream){PROBES_PER_S - requests_per_s, 0};
+    }
+}
+
+/* Over full load a backlog grows by the excess; under it, it wanders. */
+static double warm_up_s(const table_entry *e, const situation *s) {
+    double longest_wait_s = 0, dearest_ru = 0;
+    for (const lane *l = s->lanes.at; l < s->lanes.at + s->lanes.count; l++) {
+        if (l->client->retries > 0)
+            longest_wait_s = MAX(longest_wait_s, (double)l->client->timeout_s);
+    }
+    for (size_t i = 0; i < e->streams.count; i++) dearest_ru = MAX(dearest_ru, e->streams.at[i].ru);
+    double gap = fmax(fabs(e->pressure - 1), 1e-9), settling_s = 0;
+    if (longest_wait_s > 0) {
+        settling_s = fmin(2 / gap, 3 * e->noise * e->noise / (gap * gap) + (e->pressure > 1) / gap);
+    }
+    return ceil(
+        fmin(WARM_UP_MAX_S, 2 + longest_wait_s + settling_s + 3 * dearest_ru / e->limit_ru_per_s));
+}
+
+table_entry *entry_new(const situation *s, double scale, double pressure, uint64_t seed) {
+    table_entry *e = g_new(table_entry, 1);
+    *e = (table_entry){s->limit_ru_per_s,
+                       s->alone,
+                       pressure,
+                       .lane_count = s->lanes.count,
+                       .lanes = g_new0(sampled_lane, s->lanes.count),
+                       .draws = {seed}};
+    double variance = 0;
+    for (size_t i = 0; i < s->lanes.count; i++) {
+        const lane *l = &s->lanes.at[i];
+        const moments *m = &l->offered;
+        add_streams(e, s, i, scale);
+        e->lanes[i] =
+            (sampled_lane){l->client, l->key, m->ru > 0 ? sqrt(m->burst_variance) / m->ru : 0,
+                           .end_stream = e->streams.count};
+        variance += scale * (m->ru_squared + scale * m->burst_variance);
+    }
+    e->noise = sqrt(variance) / (s->limit_ru_per_s * MAX(1, pressure));
+    e->warm_up_s = warm_up_s(e, s);
+    return e;
+}
+
+static void run_seconds(table_entry *e, admission *a, station *s, const client *clients,
+                        int64_t from_s, int64_t to_s) {
+    for (int64_t now_s = from_s; now_s < to_s; now_s++) {
+        for (size_t i = 0, next = 0; i < e->lane_count; i++) {
+            const sampled_lane *l = &e->lanes[i];
+            size_t own = station_cell(s, &clients[i], l->key);
+            double burst = random_gamma_of_mean_1(&e->draws, l->burstiness);
+            for (; next < l->end_stream; next++) {
+                const sampled_stream *from = &e->streams.at[next];
+                double count = random_poisson(&e->draws, from->requests_per_s * burst);
+                if (count > 0) station_offer(s, own, from->ru, count, now_s);
+            }
+        }
+        stations_serve(a, &s, 1, now_s);
+    }
+}
+
+static void conclude(sampled_lane *l, const wait_histogram *waits) {
+    double concluded = l->counts.served + l->counts.failed;
+    if (concluded <= 0) return;
+    l->mean = (outcome){l->counts.throttled / concluded, l->counts.failed / concluded};
+    l->log = (outcome){log(l->mean.throttled), log(l->mean.failed)};
+    if (l->counts.throttled <= l->counts.failed) return;
+    if (!l->waits) l->waits = g_new0(wait_histogram, 1);
+    wait_add(l->waits, waits, 1);
+}
+
+void entry_sample(table_entry *e, admission *a, double seconds) {
+    client *clients = g_new(client, e->lane_count);
+    wait_histogram *waits = g_new0(wait_histogram, e->lane_count);
+    for (size_t i = 0; i < e->lane_count; i++) {
+        clients[i] = *e->lanes[i].client;
+        clients[i].id = i;
+        clients[i].waits = NULL;
+    }
+    /* A bank is full in the long run under the limit, and empty over it. */
+    station *s =
+        station_new(0, e->limit_ru_per_s, e->pressure < 1 ? -(int64_t)TS_DURATION_MAX_S : 0, NULL);
+    if (e->alone) s->container = &s->own;
+    a->draws = random_numbered(e->draws, (uint64_t)e->sampled_s);
+    int64_t start_s = (int64_t)e->warm_up_s;
+    run_seconds(e, a, s, clients, 0, start_s);
+    station_restart_counts(s, start_s);
+    for (size_t i = 0; i < e->lane_count; i++) clients[i].waits = &waits[i];
+    run_seconds(e, a, s, clients, start_s, start_s + (int64_t)seconds);
+    for (size_t i = 0; i < s->cells.count; i++) {
+        tally_add(&e->lanes[s->cells.at[i].client->id].counts, &s->cells.at[i].counts, 1);
+    }
+    for (size_t i = 0; i < e->lane_count; i++) conclude(&e->lanes[i], &waits[i]);
+    e->sampled_s += seconds;
+    station_free(s);
+    g_free(waits);
+    g_free(clients);
+}
+
+void entry_free(table_entry *e) {
+    for (size_t i = 0; i < e->lane_count; i++) g_free(e->lanes[i].waits);
+    vector_free(e->streams);
+    g_free(e->lanes);
+    g_free(e);
+}

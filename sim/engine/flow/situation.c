@@ -1,0 +1,220 @@
+#include "engine/flow/situation.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+/* Steps of the shape: in the root of a lane's share of the load, and in octaves of the rest. */
+static const double SHARE_STEPS = 48, COST_STEPS = 5, SKEW_STEPS = 1, BURST_STEPS = 4;
+static const double LIMIT_STEPS = 24;
+
+static const double SURETY = 12;
+
+static const client *client_of(const bundling *b, const piece *p, stage at) {
+    return bundling_client(b, b->kinds.at[b->bundles.at[p->bundle].kind].route, at);
+}
+
+static void list_pieces(situation *s, const bundling *b, const group *g, stage at) {
+    s->pieces.count = 0;
+    for (size_t a = 0; a < g->atoms.count; a++) {
+        const source_load *source = &b->sources[g->atoms.at[a].source];
+        for (size_t i = source->first_bundle; i < source->end_bundle; i++) {
+            const bundle *u = &b->bundles.at[i];
+            if (u->offered.requests <= 0) continue;
+            piece p = {a, i, .cost_band = u->cost_band};
+            double share = g->atoms.at[a].share;
+            moments_add(&p.offered, &u->offered, at == GATE_STAGE ? share : share * u->passed);
+            if (at == GATE_STAGE) {
+                /* What the partitions refuse costs the gate nothing. */
+                p.offered.ru *= u->kept;
+                p.offered.ru_squared *= u->kept * u->kept;
+                p.offered.burst_variance *= u->kept * u->kept;
+            }
+            *vector_push(s->pieces) = p;
+        }
+    }
+}
+
+static void load_add(second_load *sum, const moments *m) {
+    if (m->ru <= 0) return;
+    double tail_ru = m->ru_squared / m->ru / 3 + m->burst_variance / m->ru;
+    second_load_add(sum, &(second_load){m->ru, m->ru_squared + m->burst_variance, tail_ru}, 1);
+}
+
+/* The first priority at which the partition could overflow. Fairness means nothing before it. */
+static int first_contested_priority(const situation *s, const bundling *b, stage at) {
+    for (int priority = INT_MIN, next; priority != INT_MAX; priority = next) {
+        second_load load = {0};
+        double dearest_ru = 0;
+        next = INT_MAX;
+        for (const piece *p = s->pieces.at; p < s->pieces.at + s->pieces.count; p++) {
+            int own = client_of(b, p, at)->rules->priority;
+            if (own <= priority) load_add(&load, &p->offered);
+            if (own > priority) next = MIN(next, own);
+            dearest_ru = MAX(dearest_ru, b->sources[b->bundles.at[p->bundle].source].dearest_ru);
+        }
+        if (could_overflow(&load, s->limit_ru_per_s * b->tightest_share - dearest_ru, SURETY)) {
+            return priority;
+        }
+    }
+    return INT_MAX;
+}
+
+static int heaviest_first(const void *left, const void *right) {
+    const struct key_load *a = left, *b = right;
+    return a->offered.ru != b->offered.ru ? COMPARE(b->offered.ru, a->offered.ru)
+                                          : COMPARE(a->found, b->found);
+}
+
+/* Leaves in `places` the rank of each key by load, and sorts `keys` by it. */
+static void rank_keys(situation *s, const group *g) {
+    s->keys.count = 0;
+    index_clear(&s->key_numbers);
+    for (const piece *p = s->pieces.at; p < s->pieces.at + s->pieces.count; p++) {
+        if (g->atoms.at[p->atom].key == NO_KEY) continue;
+        size_t number = index_add(&s->key_numbers, g->atoms.at[p->atom].key);
+        if (number == s->keys.count) *vector_push(s->keys) = (struct key_load){.found = number};
+        moments_add(&s->keys.at[number].offered, &p->offered, 1);
+    }
+    vector_sort(s->keys, heaviest_first);
+    vector_reserve(s->places, s->keys.count);
+    for (size_t i = 0; i < s->keys.count; i++) s->places.at[s->keys.at[i].found] = i;
+}
+
+static uint64_t lane_key(const situation *s, uint64_t position, const client *c, int contested) {
+    double threshold_ru = rules_key_threshold_ru(c->rules, s->limit_ru_per_s);
+    if (position == NO_KEY || isinf(threshold_ru)) return NO_KEY;
+    if (c->rules->priority < contested && c->rules->budget_count == 1) return NO_KEY;
+    size_t rank = s->places.at[index_find(&s->key_numbers, position)];
+    moments attempts = {0};
+    moments_add(&attempts, &s->keys.at[rank].offered, (double)(1 + MIN(c->retries, c->timeout_s)));
+    second_load load = {0};
+    load_add(&load, &attempts);
+    return could_overflow(&load, threshold_ru, SURETY / 3) ? rank : NO_KEY;
+}
+
+static int compare_lanes(const void *left, const void *right) {
+    const lane *a = left, *b = right;
+    return a->key != b->key ? COMPARE(a->key, b->key) : COMPARE(a->kind_id, b->kind_id);
+}
+
+static void list_lanes(situation *s, const bundling *b, const group *g, stage at) {
+    bool keyed = false;
+    for (size_t i = 0; i < b->kinds.count; i++) {
+        const ts_class *rules = bundling_client(b, b->kinds.at[i].route, at)->rules;
+        keyed |= isfinite(rules_key_threshold_ru(rules, s->limit_ru_per_s));
+    }
+    if (keyed) rank_keys(s, g);
+    keyed = keyed && s->keys.count > 0;
+    int contested = keyed ? first_contested_priority(s, b, at) : INT_MAX;
+    s->lanes.count = 0;
+    index_clear(&s->lane_numbers);
+    for (piece *p = s->pieces.at; p < s->pieces.at + s->pieces.count; p++) {
+        const kind *k = &b->kinds.at[b->bundles.at[p->bundle].kind];
+        const client *c = bundling_client(b, k->route, at);
+        uint64_t key = keyed ? lane_key(s, g->atoms.at[p->atom].key, c, contested) : NO_KEY;
+        p->lane = index_add(&s->lane_numbers, k->id + key);
+        if (p->lane == s->lanes.count) {
+            *vector_push(s->lanes) = (lane){c, k->id + at, key, .found = p->lane};
+        }
+        lane *l = &s->lanes.at[p->lane];
+        moments_add(&l->offered, &p->offered, 1);
+        if (p->offered.ru > 0)
+            l->ru_cubed += p->offered.ru_squared * p->offered.ru_squared / p->offered.ru;
+        s->absolute |= k->absolute;
+    }
+    vector_sort(s->lanes, compare_lanes);
+    vector_reserve(s->places, s->lanes.count);
+    for (size_t i = 0; i < s->lanes.count; i++) s->places.at[s->lanes.at[i].found] = i;
+    for (size_t i = 0; i < s->pieces.count; i++)
+        s->pieces.at[i].lane = s->places.at[s->pieces.at[i].lane];
+}
+
+static bool is_charged(const lane *l, const ts_budget *budget, uint64_t key) {
+    const ts_class *rules = l->client->rules;
+    for (const ts_budget *b = rules->budgets; b < rules->budgets + rules->budget_count; b++) {
+        if (b->id == budget->id && b->scope == budget->scope) {
+            return b->scope != TS_PER_KEY || l->key == key;
+        }
+    }
+    return false;
+}
+
+static void add_pressure(situation *s, double pressure) {
+    for (size_t i = 0; i < s->pressures.count; i++) {
+        if (s->pressures.at[i] == pressure) return;
+    }
+    if (pressure > 0) *vector_push(s->pressures) = pressure;
+}
+
+/* On one budget, of a lane's priority and those before it: in all, and with hot keys trimmed. */
+static void add_pressures(situation *s, const lane *own, const ts_budget *budget) {
+    double all_ru = 0, trimmed_ru = 0;
+    int priority = own->client->rules->priority;
+    for (const lane *l = s->lanes.at; l < s->lanes.at + s->lanes.count; l++) {
+        const ts_class *rules = l->client->rules;
+        if (rules->priority > priority || !is_charged(l, budget, own->key)) continue;
+        bool trimmed = l->key != NO_KEY && rules->fairness.by && rules->priority == priority;
+        all_ru += l->offered.ru;
+        trimmed_ru += trimmed ? MIN(l->offered.ru, rules->fairness.free_share * s->limit_ru_per_s)
+                              : l->offered.ru;
+    }
+    double rate = budget->ru_per_s + budget->share * s->limit_ru_per_s;
+    add_pressure(s, all_ru / rate);
+    add_pressure(s, trimmed_ru / rate);
+}
+
+void situation_describe(situation *s, const bundling *b, const group *g, stage at) {
+    s->limit_ru_per_s = g->limit_ru_per_s;
+    s->alone = b->container->store.live_count == 1 && b->gate_rules;
+    s->absolute = at == GATE_STAGE;
+    s->pressures.count = s->lanes.count = 0;
+    list_pieces(s, b, g, at);
+    if (s->pieces.count == 0) return;
+    list_lanes(s, b, g, at);
+    for (const lane *l = s->lanes.at; l < s->lanes.at + s->lanes.count; l++) {
+        const ts_class *rules = l->client->rules;
+        bool repeats = l > s->lanes.at && l[-1].client->rules == rules;
+        for (const ts_budget *u = rules->budgets; u < rules->budgets + rules->budget_count; u++) {
+            bool applies = u->scope == TS_PER_KEY
+                               ? l->key != NO_KEY
+                               : !repeats && (u->scope == TS_PER_PARTITION || s->alone);
+            if (applies) add_pressures(s, l, u);
+        }
+    }
+}
+
+static uint64_t step_of(double value, double per_unit) {
+    return (uint64_t)(int64_t)floor(value * per_unit + 0.5);
+}
+
+uint64_t situation_shape(const situation *s) {
+    double all_ru = 0;
+    for (size_t i = 0; i < s->lanes.count; i++) all_ru += s->lanes.at[i].offered.ru;
+    uint64_t shape =
+        index_pair(s->alone, s->absolute ? step_of(log2(s->limit_ru_per_s), LIMIT_STEPS) : 0);
+    for (const lane *l = s->lanes.at; l < s->lanes.at + s->lanes.count; l++) {
+        const moments *m = &l->offered;
+        const double *give_up = l->client->give_up_chance;
+        shape =
+            index_pair(shape + l->kind_id, give_up ? step_of(sqrt(1 - *give_up), SHARE_STEPS) : 0);
+        shape = index_pair(shape, l->key);
+        if (m->ru <= 0) continue;
+        double cost_ru = m->ru_squared / m->ru;
+        shape = index_pair(shape, step_of(sqrt(m->ru / all_ru), SHARE_STEPS));
+        shape = index_pair(shape, step_of(log2(cost_ru / s->limit_ru_per_s), COST_STEPS));
+        shape = index_pair(shape, step_of(log2(l->ru_cubed / m->ru_squared / cost_ru), SKEW_STEPS));
+        shape =
+            index_pair(shape, step_of(log2(1 + m->burst_variance / m->ru_squared), BURST_STEPS));
+    }
+    return shape;
+}
+
+void situation_clear(situation *s) {
+    vector_free(s->lanes);
+    vector_free(s->pieces);
+    vector_free(s->pressures);
+    vector_free(s->keys);
+    vector_free(s->places);
+    index_free(&s->key_numbers);
+    index_free(&s->lane_numbers);
+}

@@ -1,0 +1,132 @@
+/* Serves a minute, or the part of it between two changes, from the table of steady states. */
+#include "engine/flow/flow.h"
+
+/* The gate and the partitions each depend on the other's outcome. They start from the last
+ * minute's, so a few rounds settle them. */
+enum { GATE_ROUNDS = 4 };
+static const double KEPT_MIN = 0.01;
+
+static void look_up(flow *f, const flow_container *x, const group *g, stage at, double seconds) {
+    situation_describe(&f->situation, &x->bundles, g, at);
+    table_look_up(&f->table, &f->situation, g->weight * seconds / f->world->scenario->duration_s);
+}
+
+static void note_worst(bundle *u, const group *g, double share, double failure_rate) {
+    if (failure_rate <= u->worst_failure_rate) return;
+    u->worst_failure_rate = failure_rate;
+    u->worst_share = share;
+    u->worst_partition = g->members.at[0];
+}
+
+/* Adds the group's outcome to each bundle's `in_stage`. */
+static void serve_group(flow *f, flow_container *x, const group *g, stage at, double seconds) {
+    look_up(f, x, g, at, seconds);
+    const situation *s = &f->situation;
+    double members = (double)MAX(g->members.count, 1);
+    for (const piece *p = s->pieces.at; p && p < s->pieces.at + s->pieces.count; p++) {
+        bundle *u = &x->bundles.bundles.at[p->bundle];
+        double share = g->atoms.at[p->atom].share;
+        outcome own = f->table.outcomes.at[p->lane];
+        u->in_stage[at].throttled += own.throttled * share * members;
+        u->in_stage[at].failed += own.failed * share * members;
+        u->failed_here += own.failed * share;
+        u->share_here += share;
+    }
+    for (const piece *p = s->pieces.at; p && p < s->pieces.at + s->pieces.count; p++) {
+        bundle *u = &x->bundles.bundles.at[p->bundle];
+        if (at == PARTITION_STAGE && u->share_here > 0) {
+            note_worst(u, g, u->share_here, u->failed_here / u->share_here);
+        }
+        u->failed_here = u->share_here = 0;
+    }
+}
+
+static bool serve_stages(flow *f, flow_container *x, bool gated, double seconds) {
+    bundle *bundles = x->bundles.bundles.at;
+    size_t count = x->bundles.bundles.count;
+    for (size_t i = 0; i < count; i++) {
+        bundles[i].in_stage[GATE_STAGE] = bundles[i].in_stage[PARTITION_STAGE] = (outcome){0};
+    }
+    if (gated) serve_group(f, x, &x->gate, GATE_STAGE, seconds);
+    for (size_t i = 0; i < count; i++)
+        bundles[i].passed = 1 - bundles[i].in_stage[GATE_STAGE].failed;
+    bool contested = gated;
+    for (size_t i = 0; i < x->groups.live.count; i++) {
+        const group *g = x->groups.live.at[i];
+        if (g->contested) serve_group(f, x, g, PARTITION_STAGE, seconds);
+        contested |= g->contested;
+    }
+    for (size_t i = 0; gated && i < count; i++) {
+        bundles[i].kept = fmax(KEPT_MIN, 1 - bundles[i].in_stage[PARTITION_STAGE].failed);
+    }
+    return contested;
+}
+
+void steady_advance(flow *f, flow_container *x, int64_t until_s) {
+    const world *w = f->world;
+    double seconds = (double)(until_s - x->clock_s);
+    x->clock_s = until_s;
+    flow_weigh(x);
+    bool gated = flow_has_gate(x) && x->gate.contested;
+    for (int round = 1; gated && round < GATE_ROUNDS; round++) serve_stages(f, x, true, 0);
+    if (!serve_stages(f, x, gated, seconds)) return;
+    double part = seconds / (double)(w->minute_end_s - w->minute_start_s);
+    for (size_t i = 0; i < x->bundles.bundles.count; i++) {
+        bundle *u = &x->bundles.bundles.at[i];
+        outcome gate = u->in_stage[GATE_STAGE], inner = u->in_stage[PARTITION_STAGE];
+        u->in_minute.throttled += part * (gate.throttled + u->passed * inner.throttled);
+        u->in_minute.failed += part * (gate.failed + u->passed * inner.failed);
+        x->throttled |= u->in_minute.throttled > 0;
+    }
+}
+
+static tally counts_of(double requests, double ru, outcome each) {
+    double failed = requests * fmin(each.failed, 1), served = requests - failed;
+    return (tally){requests, requests * ru, served, served * ru, requests * each.throttled, failed};
+}
+
+void steady_count(flow *f, flow_container *x) {
+    world *w = f->world;
+    const container *c = x->container;
+    for (size_t i = 0; i < c->sending.count; i++) {
+        const route *r = &c->routes.at[c->sending.at[i]];
+        const bundle *u = &x->bundles.bundles.at[x->bundles.bundle_of[r->client.id]];
+        double requests = w->calendar.requests[r->stream->feed] * r->share;
+        tally counts = counts_of(requests, r->ru, u->in_minute);
+        world_count(w, r, &counts);
+        if (u->worst_failure_rate <= 0 || r->kind != ROUTE_PLAIN) continue;
+        const partition *p = &c->store.partitions.at[u->worst_partition];
+        metrics_worst_partition(w->metrics, r->client.tenant, u->worst_failure_rate,
+                                requests * u->worst_share * u->worst_failure_rate, p->low, p->high);
+    }
+    for (size_t i = 0; x->throttled && i < x->bundles.bundles.count; i++) {
+        x->bundles.bundles.at[i].in_minute = (outcome){0};
+        x->bundles.bundles.at[i].worst_failure_rate = 0;
+    }
+}
+
+void steady_list_rows(flow *f, flow_container *x, const group *g, stage at, double minutes) {
+    const world *w = f->world;
+    const container *c = x->container;
+    const situation *s = &f->situation;
+    look_up(f, x, g, at, 0);
+    f->rows.count = 0;
+    for (const piece *p = s->pieces.at; p && p < s->pieces.at + s->pieces.count; p++) {
+        const group_atom *atom = &g->atoms.at[p->atom];
+        const sampled_lane *sampled = f->table.nearest ? &f->table.nearest->lanes[p->lane] : NULL;
+        outcome each = f->table.outcomes.at[p->lane];
+        for (size_t i = 0; i < c->sending.count; i++) {
+            if (x->bundles.bundle_of[c->sending.at[i]] != p->bundle) continue;
+            const route *r = &c->routes.at[c->sending.at[i]];
+            double requests = w->calendar.requests[r->stream->feed] * r->share * atom->share;
+            partition_row row = {r->client.tenant, atom->key, r->client.rules->priority,
+                                 counts_of(requests, r->ru, each)};
+            *vector_push(f->rows) = row;
+            if (!sampled || !sampled->waits || !r->client.waits || sampled->counts.served <= 0)
+                continue;
+            wait_add(r->client.waits, sampled->waits,
+                     minutes * (double)MAX(g->members.count, 1) * row.counts.served /
+                         sampled->counts.served);
+        }
+    }
+}

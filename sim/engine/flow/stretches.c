@@ -1,0 +1,65 @@
+/* Finds the minutes that no steady state describes. A backlog holds up to ten seconds of traffic
+ * and can take minutes to build, so a steady state is off by over 5% for a stretch under half an
+ * hour. */
+#include "engine/flow/flow.h"
+
+static const double SHORT_RUN_S = 3 * HOUR_S, SHORT_STRETCH_S = 30 * MINUTE_S;
+
+/* A bank holds minutes of capacity, not seconds. */
+static const double SHORT_STRETCH_WITH_BANK_S = 5 * HOUR_S;
+
+/* Stepping goes on for this long after a change, while the backlog drains. */
+static const double DRAIN_S = 90;
+
+/* A change counts if it moves a partition's load by this share of the limit, or a shorter stretch
+ * by as much for its length. */
+static const double NOTABLE_CHANGE = 0.05, CHANGE_WITHIN_S = 5 * MINUTE_S;
+
+static double rate_after(const feed *source, double time_s) {
+    const double moment_s = 1.0 / 64;
+    span moment = span_between(fmax(0, time_s), fmax(0, time_s) + moment_s);
+    return feed_requests(source, &moment) / moment_s;
+}
+
+static void judge_stretch(const flow *f, flow_container *x, const route *r, double from_s,
+                          double to_s) {
+    const feed *source = &f->world->traffic->feeds.at[r->stream->feed];
+    bool brief =
+        to_s - from_s < (x->bundles.has_bank ? SHORT_STRETCH_WITH_BANK_S : SHORT_STRETCH_S);
+    if (!brief && fmod(from_s, MINUTE_S) == 0) return;
+    double load_per_request = r->stream->share * r->ru * x->bundles.heaviest_share[r->source] /
+                              store_limit(&x->container->store);
+    double before = rate_after(source, from_s - 1.0 / 64), change;
+    if (brief) {
+        double middle = rate_after(source, (from_s + to_s) / 2);
+        change = (fabs(middle - before) + fabs(rate_after(source, to_s) - middle)) *
+                 fmax(1, CHANGE_WITHIN_S / (to_s - from_s));
+    } else {
+        /* A step inside a minute would be averaged away. */
+        change = fabs(rate_after(source, from_s) - before);
+        to_s = from_s;
+    }
+    if (change * load_per_request < NOTABLE_CHANGE) return;
+    x->step_until_s = MAX(x->step_until_s, (int64_t)(to_s + DRAIN_S));
+}
+
+bool flow_is_unsteady(const flow *f, flow_container *x) {
+    const world *w = f->world;
+    const container *c = x->container;
+    double duration_s = w->scenario->duration_s;
+    if (duration_s <= SHORT_RUN_S) return true;
+    for (size_t i = 0; i < c->sending.count; i++) {
+        const route *r = &c->routes.at[c->sending.at[i]];
+        flow_route *seen = &x->routes[r->client.id];
+        while (seen->to_s < (double)w->minute_end_s) {
+            const feed *source = &w->traffic->feeds.at[r->stream->feed];
+            seen->from_s = seen->to_s;
+            /* The slack keeps rounding in a repeat from finding the same point again. */
+            seen->to_s = fmin(feed_next_point_s(source, seen->from_s + 1e-6), duration_s);
+            if (seen->to_s + DRAIN_S > (double)w->minute_start_s) {
+                judge_stretch(f, x, r, seen->from_s, seen->to_s);
+            }
+        }
+    }
+    return w->minute_start_s < x->step_until_s;
+}

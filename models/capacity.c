@@ -1,59 +1,77 @@
 /* How a container gets its capacity: its size at the start, and the scheduled changes. */
-#include "tenantsim.h"
+#include "offer.h"
 
-#include <math.h>
 #include <stdio.h>
 
-enum { MANUAL, SERVERLESS, SERVERLESS_LEGACY };
+enum { MANUAL, AUTOSCALE, SERVERLESS, SERVERLESS_LEGACY };
 
-static const double SIZED_FOR_LOAD = 0.7, STARTING_GB = 40;
+static const double STARTING_GB = 40;
 static const double MANUAL_RU_PER_PARTITION = 6000, LEGACY_LIMIT_RU_PER_S = 5000;
-static const double THROUGHPUT_MIN_RU_PER_S = 400, THROUGHPUT_STEP_RU_PER_S = 100;
 
 typedef struct {
     int mode;
     ts_curve throughput;
-    double partitions;
+    double partitions, highest_ru_per_s;
+    bool dynamic, floor;
 } capacity_config;
-
-typedef struct {
-    char reason[160];
-} capacity_state;
 
 static const ts_setting SETTINGS[] = {
     {"capacity", TS_CHOICE, offsetof(capacity_config, mode), "\"manual\"",
-     .help = "provisioned, or 10,000 RU/s a partition with splits on load, or 5,000 without",
-     .choices = (const char *const[]){"manual", "serverless", "serverless-legacy", NULL}},
+     .help = "provisioned, at a fixed or an autoscaled price; or 10,000 RU/s a partition with "
+             "splits on load, or 5,000 without",
+     .choices =
+         (const char *const[]){"manual", "autoscale", "serverless", "serverless-legacy", NULL}},
     {"throughput", TS_CURVE, offsetof(capacity_config, throughput),
-     .help = "provisioned throughput, whose points are steps; by default peak demand / 0.7, "
-             "rounded up to 100, and at least 400",
-     .unit = "RU/s", .min = 1, .max = TS_PARTITIONS_MAX * TS_PARTITION_MAX_RU_PER_S},
+     .help = "provisioned throughput or the autoscale maximum, whose points are steps; by default "
+             "peak demand / 0.7, rounded up to 100 (autoscale: 1,000), and at least 400",
+     .unit = "RU/s", .min = 1, .max = THROUGHPUT_MAX_RU_PER_S},
     {"partitions", TS_INTEGER, offsetof(capacity_config, partitions),
-     .help = "starting count; by default throughput / 6,000, or under serverless the peak demand "
-             "at 70%, and at least one for each 40 GB",
+     .help = "starting count; by default throughput / 6,000 (autoscale: 10,000), or under "
+             "serverless the peak demand at 70%, and at least one for each 40 GB",
      .min = 1, .max = TS_PARTITIONS_MAX},
+    {"dynamic_scaling", TS_BOOL, offsetof(capacity_config, dynamic), "true",
+     .help = "autoscale bills each partition's own peak, and not the hottest one's for all"},
+    {"throughput_floor", TS_BOOL, offsetof(capacity_config, floor), "true",
+     .help = "a step down stops at the service's floor, which data and past throughput set"},
+    {"highest_throughput", TS_NUMBER, offsetof(capacity_config, highest_ru_per_s),
+     .help = "the most that it had before the run, which counts toward the floor", .unit = "RU/s",
+     .max = THROUGHPUT_MAX_RU_PER_S},
     {0}};
 
-/* Rounding error in an exact multiple must not buy one more. */
-static double round_up(double value) {
-    return ceil(value * (1 - 1e-12));
+static ts_billing billing_of(const capacity_config *c) {
+    if (c->mode == AUTOSCALE) return c->dynamic ? TS_BILL_AUTOSCALE_DYNAMIC : TS_BILL_AUTOSCALE;
+    return c->mode == MANUAL ? TS_BILL_MANUAL : TS_BILL_SERVERLESS;
 }
 
-static double partitions_for(const capacity_config *c, double needed, double storage_gb) {
+static double partitions_for(const capacity_config *c, const ts_container *container,
+                             double needed) {
+    if (container->partitions > 0) return container->partitions;
     if (!isnan(c->partitions)) return c->partitions;
-    return fmax(1, round_up(fmax(needed, storage_gb / STARTING_GB)));
+    return fmax(1, round_up(fmax(needed, container->storage_gb / STARTING_GB)));
+}
+
+/* More partitions bring no relief from cross-partition queries, so those get at most 90% of one. */
+static double partitions_for_demand(const capacity_config *c, const ts_container *container,
+                                    double each_ru_per_s) {
+    double room = each_ru_per_s * SIZED_FOR_LOAD;
+    room = fmax(room - container->peak_fan_out_ru_per_s, room / 10);
+    return partitions_for(c, container, container->peak_demand_ru_per_s / room);
+}
+
+static double throughput_for_demand(const ts_container *container, double partitions) {
+    return (container->peak_demand_ru_per_s + partitions * container->peak_fan_out_ru_per_s) /
+           SIZED_FOR_LOAD;
 }
 
 static ts_action size_serverless(const capacity_config *c, const ts_container *container) {
-    if (c->throughput.count) {
-        return (ts_action){TS_REJECT, .setting = "throughput",
-                           .reason =
-                               "a serverless container has none; remove it, or set it to null"};
+    if (c->throughput.count || !isnan(container->throughput_ru_per_s)) {
+        return (ts_action){TS_REJECT, .setting = c->throughput.count ? "throughput" : "layout",
+                           .reason = "a serverless container has no throughput; remove it, or set "
+                                     "it to null"};
     }
     double limit = c->mode == SERVERLESS ? TS_PARTITION_MAX_RU_PER_S : LEGACY_LIMIT_RU_PER_S;
-    double needed = container->peak_demand_ru_per_s / SIZED_FOR_LOAD / limit;
     return (ts_action){TS_SERVERLESS, .ru_per_s = limit,
-                       .partitions = partitions_for(c, needed, container->storage_gb)};
+                       .partitions = partitions_for_demand(c, container, limit)};
 }
 
 /* The step in force at time 0. */
@@ -63,34 +81,63 @@ static size_t first_step(const ts_curve *steps) {
     return i;
 }
 
-static ts_action size_provisioned(const capacity_config *c, capacity_state *state,
-                                  const ts_container *container) {
-    double steps = container->peak_demand_ru_per_s / SIZED_FOR_LOAD / THROUGHPUT_STEP_RU_PER_S;
-    double throughput = c->throughput.count ? c->throughput.points[first_step(&c->throughput)].value
-                                            : fmax(THROUGHPUT_MIN_RU_PER_S,
-                                                   round_up(steps) * THROUGHPUT_STEP_RU_PER_S);
-    double partitions =
-        partitions_for(c, throughput / MANUAL_RU_PER_PARTITION, container->storage_gb);
-    double most = partitions * TS_PARTITION_MAX_RU_PER_S;
-    if (throughput <= most || !c->throughput.count) {
-        return (ts_action){TS_PROVISION, .ru_per_s = fmin(throughput, most),
-                           .partitions = partitions};
+static ts_action size_provisioned(const capacity_config *c, const ts_container *container) {
+    double each = c->mode == MANUAL ? MANUAL_RU_PER_PARTITION : TS_PARTITION_MAX_RU_PER_S;
+    ts_action size = {TS_PROVISION, container->throughput_ru_per_s, .billing = billing_of(c)};
+    if (c->throughput.count) size.ru_per_s = c->throughput.points[first_step(&c->throughput)].value;
+    if (isnan(size.ru_per_s)) {
+        size.partitions = partitions_for_demand(c, container, each);
+        size.ru_per_s =
+            fmin(offer_at_least(size.billing, throughput_for_demand(container, size.partitions)),
+                 size.partitions * TS_PARTITION_MAX_RU_PER_S);
+    } else {
+        size.partitions = partitions_for(c, container, size.ru_per_s / each);
     }
-    snprintf(state->reason, sizeof state->reason,
-             "%.0f RU/s is more than %.0f partitions can hold (%.0f); it needs at least %.0f",
-             throughput, partitions, most, ceil(throughput / TS_PARTITION_MAX_RU_PER_S));
-    return (ts_action){TS_REJECT, .setting = "throughput", .reason = state->reason};
+    return size;
 }
 
-static void note_if_capped(const capacity_config *c, const ts_container *container,
-                           ts_actions *actions) {
-    double most = container->partitions * TS_PARTITION_MAX_RU_PER_S;
-    if (c->mode != MANUAL || c->throughput.count ||
-        container->peak_demand_ru_per_s / SIZED_FOR_LOAD <= most * (1 + 1e-12)) {
-        return;
+static void create(const capacity_config *c, const ts_container *container, ts_actions *actions) {
+    if (container->partitions > 0 && c->partitions > 0 && c->partitions != container->partitions) {
+        reject(actions, "partitions", "differs from the number of ranges in `layout`; remove it");
     }
-    actions->act(actions, (ts_action){TS_NOTE, .reason = "its default throughput is cut to what "
-                                                         "the stated partitions can hold"});
+    actions->act(actions, c->mode >= SERVERLESS ? size_serverless(c, container)
+                                                : size_provisioned(c, container));
+}
+
+static double floor_of(const capacity_config *c, const ts_container *container) {
+    if (!c->floor) return 0;
+    return offer_floor(container->billing, container->storage_gb,
+                       fmax(container->highest_ru_per_s, c->highest_ru_per_s));
+}
+
+static void note_start(const capacity_config *c, const ts_container *container,
+                       ts_actions *actions) {
+    double throughput = container->throughput_ru_per_s;
+    if (!c->throughput.count && throughput == container->partitions * TS_PARTITION_MAX_RU_PER_S &&
+        throughput_for_demand(container, container->partitions) > throughput * (1 + 1e-12)) {
+        note(actions, "its default throughput is cut to what its partitions can hold");
+    }
+    /* An autoscale maximum rises by itself to what its data needs. */
+    if (c->mode == MANUAL && throughput < floor_of(c, container)) {
+        char text[160];
+        snprintf(text, sizeof text, "it starts at %.0f RU/s, below the service's floor of %.0f",
+                 throughput, floor_of(c, container));
+        note(actions, text);
+    }
+}
+
+static void take_step(const capacity_config *c, const ts_event *event, ts_actions *actions) {
+    const ts_container *container = &event->container;
+    double wanted = c->throughput.points[event->tag].value;
+    double least = fmin(floor_of(c, container), container->throughput_ru_per_s);
+    if (wanted < least && !container->scaling) {
+        char text[160];
+        snprintf(text, sizeof text, "the step down to %.0f RU/s stopped at the floor of %.0f",
+                 wanted, floor_of(c, container));
+        note(actions, text);
+        wanted = least;
+    }
+    actions->act(actions, (ts_action){TS_SET_THROUGHPUT, wanted, .by_hand = true});
 }
 
 static void schedule_after(const ts_curve *steps, size_t step, ts_actions *actions) {
@@ -102,19 +149,21 @@ static void schedule_after(const ts_curve *steps, size_t step, ts_actions *actio
 }
 
 static void control(const void *config, void *state, const ts_event *event, ts_actions *actions) {
+    (void)state;
     const capacity_config *c = config;
     if (event->kind == TS_CREATE) {
-        actions->act(actions, c->mode == MANUAL ? size_provisioned(c, state, &event->container)
-                                                : size_serverless(c, &event->container));
+        create(c, &event->container, actions);
     } else if (event->kind == TS_START) {
-        note_if_capped(c, &event->container, actions);
+        note_start(c, &event->container, actions);
         schedule_after(&c->throughput, first_step(&c->throughput), actions);
     } else if (event->kind == TS_TIMER) {
-        actions->act(actions, (ts_action){TS_SET_THROUGHPUT,
-                                          .ru_per_s = c->throughput.points[event->tag].value});
+        take_step(c, event, actions);
         schedule_after(&c->throughput, event->tag, actions);
+    } else if (event->kind == TS_REVIEW && c->mode == AUTOSCALE &&
+               fmod(event->container.throughput_ru_per_s, 1000) != 0) {
+        note(actions, "Azure sells an autoscale maximum only in steps of 1,000 RU/s");
     }
 }
 
 const ts_policy CAPACITY_POLICY = {"capacity", SETTINGS, sizeof(capacity_config),
-                                   sizeof(capacity_state), .control = control};
+                                   .control = control};

@@ -1,11 +1,15 @@
 #include "catalog.h"
 
-extern const ts_policy PLACEMENT_POLICY, CAPACITY_POLICY, QOS_POLICY, HOT_KEY_POLICY, SYNC_POLICY,
-    LOAD_SPLIT_POLICY;
+extern const ts_policy PLACEMENT_POLICY, CAPACITY_POLICY, AUTOSCALE_POLICY, BURST_POLICY,
+    QOS_POLICY, HOT_KEY_POLICY, KEY_CAP_POLICY, BUCKETS_POLICY, SYNC_POLICY, LOAD_SPLIT_POLICY,
+    MERGE_POLICY, REDISTRIBUTE_POLICY, LAUNCH_PLANNING_POLICY, ON_CALL_POLICY;
 
-static const ts_policy *const POLICIES[] = {&PLACEMENT_POLICY, &CAPACITY_POLICY,
-                                            &QOS_POLICY,       &HOT_KEY_POLICY,
-                                            &SYNC_POLICY,      &LOAD_SPLIT_POLICY};
+static const ts_policy *const POLICIES[] = {
+    &PLACEMENT_POLICY,       &CAPACITY_POLICY, &AUTOSCALE_POLICY,
+    &BURST_POLICY,           &QOS_POLICY,      &HOT_KEY_POLICY,
+    &KEY_CAP_POLICY,         &BUCKETS_POLICY,  &SYNC_POLICY,
+    &LOAD_SPLIT_POLICY,      &MERGE_POLICY,    &REDISTRIBUTE_POLICY,
+    &LAUNCH_PLANNING_POLICY, &ON_CALL_POLICY};
 
 static const ts_preset PRESETS[] = {
     {"phase1", "{}", "one shared container with provisioned throughput"},

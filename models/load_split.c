@@ -1,8 +1,6 @@
 /* The new serverless mode splits a partition that stays busy, unless one key is the reason. */
 #include "tenantsim.h"
 
-#include <math.h>
-
 typedef struct {
     bool on;
     double above, for_s, key_share;
@@ -25,7 +23,7 @@ static const ts_setting SETTINGS[] = {{"load_split", TS_OPTIONAL, 0, "true",
                                       {0}};
 
 static bool is_new_serverless(const ts_container *container) {
-    return isnan(container->throughput_ru_per_s) &&
+    return container->billing == TS_BILL_SERVERLESS &&
            container->limit_ru_per_s == TS_PARTITION_MAX_RU_PER_S;
 }
 
@@ -37,6 +35,7 @@ static void control(const void *config, void *state, const ts_event *event, ts_a
     for (size_t i = 0; i < event->busy_count; i++) {
         const ts_busy_partition *busy = &event->busy[i];
         if (busy->busy_for_s >= c->for_s &&
+            busy->demand_ru_per_s > c->above * event->container.limit_ru_per_s &&
             busy->top_key_ru_per_s <= c->key_share * busy->demand_ru_per_s) {
             actions->act(actions, (ts_action){TS_SPLIT, .partition = busy->id});
         }

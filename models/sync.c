@@ -1,4 +1,5 @@
-/* The sync script: at fixed times it raises throughput to partitions x the wanted limit. */
+/* The sync script: at fixed times it repairs weak partitions, and raises throughput to partitions x
+ * the wanted limit. */
 #include "tenantsim.h"
 
 #include <math.h>
@@ -6,6 +7,7 @@
 typedef struct {
     bool on;
     double every_s, limit_ru_per_s;
+    bool repair;
 } sync_config;
 
 typedef struct {
@@ -19,6 +21,8 @@ static const ts_setting SYNC_SETTINGS[] = {
     {"partition_limit", TS_NUMBER, offsetof(sync_config, limit_ru_per_s),
      .help = "the limit to restore; by default the starting one", .unit = "RU/s", .min = 1,
      .max = TS_PARTITION_MAX_RU_PER_S},
+    {"repair", TS_BOOL, offsetof(sync_config, repair), "true",
+     .help = "also give unequal partitions an equal share again"},
     {0}};
 
 static const ts_setting SETTINGS[] = {
@@ -39,10 +43,12 @@ static void control(const void *config, void *memory, const ts_event *event, ts_
     }
     double wanted = ceil(container->partitions * state->limit_ru_per_s * (1 - 1e-12));
     bool behind = wanted > ceil(container->throughput_ru_per_s) && !container->scaling;
+    bool weak = c->repair && container->uneven && !container->scaling;
     if (event->kind == TS_TIMER) {
         state->due = false;
+        if (weak) actions->act(actions, (ts_action){.kind = TS_EQUALIZE});
         if (behind) actions->act(actions, (ts_action){TS_SET_THROUGHPUT, .ru_per_s = wanted});
-    } else if (behind && !state->due) {
+    } else if ((behind || weak) && !state->due) {
         state->due = true;
         double next_s = fmax(1, ceil(event->time_s / c->every_s)) * c->every_s;
         actions->act(actions, (ts_action){TS_SET_TIMER, .time_s = next_s});

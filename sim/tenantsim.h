@@ -142,7 +142,7 @@ typedef struct {
     const char *name;
     ts_billing billing;
     double partitions;          /* on TS_CREATE, those of a stated layout, or 0 */
-    double throughput_ru_per_s; /* provisioned; NAN under serverless */
+    double throughput_ru_per_s; /* NAN under serverless; on TS_CREATE, a layout's or NAN */
     double highest_ru_per_s;    /* the most throughput that it has had */
     double limit_ru_per_s;      /* of a partition with an equal share */
     double storage_gb;
@@ -190,7 +190,7 @@ typedef enum {
     TS_SPLIT,          /* start to split `partition` */
     TS_MERGE,          /* start to merge neighbours, down to `partitions` */
     /* Give `ru_per_s` to the partition that holds `key`, or else to number `partition` in hash
-     * order; the total follows. With `locks`, TS_SET_THROUGHPUT is refused until TS_EQUALIZE. */
+     * order; the total follows. TS_SET_THROUGHPUT is then refused until TS_EQUALIZE. */
     TS_REDISTRIBUTE,
     TS_EQUALIZE,          /* give every partition an equal share again */
     TS_SET_TIMER,         /* for `time_s`, with `tag` */
@@ -208,7 +208,6 @@ typedef struct {
     uint32_t partition;
     size_t tag;
     const char *key, *setting, *reason;
-    bool locks;
     bool by_hand; /* a person makes this change, so it counts as toil */
 } ts_action;
 

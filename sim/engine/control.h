@@ -11,9 +11,11 @@ typedef struct {
     void *resolution;
     heap events;
     int64_t now_s;
+    struct managed *managed; /* by container */
     VECTOR(ts_action) asked;
     VECTOR(container *) changed; /* in the second at hand */
-    partition_ids widest;
+    VECTOR(struct raise) raises;
+    partition_ids listed;
     GError *error; /* the first one stops the run */
 } control;
 
@@ -25,3 +27,6 @@ void control_run_until(control *k, int64_t end_s);
 
 /* Shows the policies the minute that has just been closed. */
 void control_end_minute(control *k);
+
+/* In place of a run: makes each container, and adds the policies' doubts to the findings. */
+bool control_review(world *w, GError **error);

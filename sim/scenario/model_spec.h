@@ -1,10 +1,14 @@
 /* The settings of models: a preset, overrides, and containers with overrides of their own. */
 #pragma once
 
-#include "scenario/settings.h"
+#include "scenario/layout_spec.h"
+
+enum { SPLIT_EQUAL, SPLIT_INHERIT };
 
 typedef struct {
     double split_time_s, storage_imbalance;
+    int split_budget;
+    layout_spec layout;
 } store_spec;
 
 /* Everything that decides how one container behaves. */
@@ -30,7 +34,17 @@ typedef struct {
 
 extern const ts_setting MODEL_SETTINGS[], CONTAINER_SETTINGS[], STORE_SETTINGS[];
 
-/* Reads `models`, or one model for each preset if it is NULL. */
+typedef struct {
+    const cJSON *models; /* NULL for one model for each preset */
+    const cJSON *people; /* or NULL */
+    const char *folder;  /* where relative paths start */
+    const ts_catalog *catalog;
+} model_sources;
+
+/* Sets `people` and `models` in the resolved scenario. */
+model_spec *model_specs_read_all(settings_reader *reader, const model_sources *from,
+                                 cJSON *resolved, size_t *count);
+
 model_spec *model_specs_read(settings_reader *reader, const cJSON *models,
                              const ts_catalog *catalog, cJSON *resolved, size_t *count);
 

@@ -44,7 +44,7 @@ uint32_t store_add(store *s, uint64_t low, uint64_t high, double stated_share, i
     return id;
 }
 
-static void lay_out_ranges(store *s, const store_range *ranges, int64_t now_s) {
+static void lay_out_ranges(store *s, const layout_range *ranges, int64_t now_s) {
     double gb = 0;
     for (size_t i = 0; i < s->root_count; i++) gb += ranges[i].gb;
     for (size_t i = 0; i < s->root_count; i++) {
@@ -58,7 +58,7 @@ static void lay_out_ranges(store *s, const store_range *ranges, int64_t now_s) {
     store_sum_shares(s);
 }
 
-void store_lay_out(store *s, size_t partitions, const store_range *ranges, int64_t now_s) {
+void store_lay_out(store *s, size_t partitions, const layout_range *ranges, int64_t now_s) {
     s->root_count = s->live_count = partitions;
     s->data_max_gb = curve_max(s->data_gb);
     vector_reserve(s->partitions, partitions);

@@ -4,7 +4,7 @@
 #include "base/heap.h"
 #include "base/key_hash.h"
 #include "base/random.h"
-#include "tenantsim.h"
+#include "scenario/layout_spec.h"
 
 /* A partition keeps its id for good. Once split, it only leads to its two children, and once
  * merged, to the partition that took its place. */
@@ -22,12 +22,6 @@ struct store_skew {
     double (*reaches_s)(const void *context, uint64_t low, uint64_t high, double gb, double from_s);
     uint64_t (*cut)(const void *context, uint64_t low, uint64_t high, double now_s);
 };
-
-/* One partition of a stated layout. The last two may be NAN, in all of its ranges or in none. */
-typedef struct {
-    uint64_t high;
-    double gb, ru_per_s;
-} store_range;
 
 typedef struct {
     /* The caller sets these before store_lay_out. */
@@ -56,7 +50,7 @@ typedef struct {
 } store;
 
 /* `ranges` may be NULL, for equal ones. */
-void store_lay_out(store *s, size_t partitions, const store_range *ranges, int64_t now_s);
+void store_lay_out(store *s, size_t partitions, const layout_range *ranges, int64_t now_s);
 void store_clear(store *s);
 
 static inline bool store_is_live(const store *s, uint32_t id) {

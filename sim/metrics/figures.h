@@ -1,9 +1,7 @@
 /* What the engine hands to the metrics, in the same form at every resolution. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "tenantsim.h"
 
 /* Whole numbers in exact, expected values in flow. Doubles never wrap. */
 typedef struct {
@@ -41,8 +39,9 @@ void wait_add(wait_histogram *sum, const wait_histogram *part, double times);
 /* The longest wait of the quickest `share` of `served` requests, counting those that had none. */
 double wait_quantile_s(const wait_histogram *waits, double served, double share);
 
-/* How provisioned throughput is billed. Under autoscale it is the maximum. */
-typedef enum { BILL_MANUAL, BILL_AUTOSCALE, BILL_AUTOSCALE_DYNAMIC } billing;
+static inline bool bills_by_use(ts_billing billing) {
+    return billing == TS_BILL_AUTOSCALE || billing == TS_BILL_AUTOSCALE_DYNAMIC;
+}
 
 /* Autoscale follows the mean use of each interval, so that a shorter spike does not take it to the
  * maximum, and never goes below a share of that maximum. */
@@ -57,9 +56,9 @@ static inline double scale_above_floor_ru_per_s(double used_share, double limit_
 
 typedef struct {
     double partitions, splits;
-    double throughput_ru_per_s; /* NAN under serverless */
+    double throughput_ru_per_s; /* the maximum under autoscale; NAN under serverless */
     double limit_ru_per_s, capacity_ru_per_s;
-    billing billing;
+    ts_billing billing;
     double weakest_limit_ru_per_s;
 } container_size;
 
@@ -71,7 +70,8 @@ typedef struct {
     tally counts;
 } partition_row;
 
-/* A minute of a partition that throttled. In flow it stands for a number of alike partitions, and
+/* A minute of a partition that throttled. In flow it stands for a number of alike partitions (of
+ * which only one has each named key), and
  * for the minutes since the last one that was reported. */
 typedef struct {
     size_t container;

@@ -16,23 +16,32 @@ metrics *metrics_new(const scenario *s, size_t container_count) {
                    .steps = steps_for(s->duration_s, SERIES_STEPS_MAX),
                    .heat_steps = steps_for(s->duration_s, HEAT_STEPS_MAX)};
     m->series = g_new0(model_step, m->steps.count);
-    for (size_t i = 0; i < container_count; i++) {
-        m->containers[i].first_region = i;
-        m->containers[i].regions = 1;
+    for (size_t i = 0; i < container_count; i++) m->containers[i].first_region = i;
+    for (size_t i = 0; i < s->tenant_count; i++) {
+        m->tenants[i].spared = 1;
+        m->tenants[i].offline = s->tenants[i]->tier == TS_OFFLINE;
     }
+    metrics_link_dependents(m);
     sev_start(&m->sev, s);
     return m;
 }
 
 void metrics_free(metrics *m) {
-    for (size_t i = 0; i < m->scenario->tenant_count; i++) g_free(m->tenants[i].series);
+    for (tenant_metrics *t = m->tenants; t < m->tenants + m->scenario->tenant_count; t++) {
+        g_free(t->series);
+        vector_free(t->dependents);
+        vector_free(t->earlier_uses);
+        vector_free(t->job_votes);
+    }
     for (size_t i = 0; i < m->container_count; i++) {
         vector_free(m->containers[i].tenants);
         vector_free(m->containers[i].heat);
+        bill_clear(&m->containers[i].bill);
     }
     sev_clear(&m->sev);
+    evidence_clear(&m->evidence);
     windows_free(m->windows);
-    vector_free(m->jobs);
+    vector_free(m->reached);
     g_ptr_array_unref(m->findings);
     vector_free(m->counted_tenants);
     vector_free(m->counted_containers);
@@ -68,7 +77,7 @@ static void add_demand(metrics *m, size_t tenant, size_t container, double ru_of
     metrics_container(m, container);
     c->demand_ru += ru_offered;
     c->served_ru += ru_served;
-    if (m->scenario->tenants[tenant]->tier != TS_OFFLINE) c->urgent_ru += ru_offered;
+    if (!m->tenants[tenant].offline) c->urgent_ru += ru_offered;
 }
 
 void metrics_demand_elsewhere(metrics *m, size_t tenant, size_t container, double ru_offered,
@@ -77,22 +86,10 @@ void metrics_demand_elsewhere(metrics *m, size_t tenant, size_t container, doubl
     add_demand(m, tenant, m->tenants[tenant].container, -ru_offered, -ru_served);
 }
 
-void metrics_worst_partition(metrics *m, size_t tenant, double failure_rate, double failed,
-                             uint64_t low, uint64_t high) {
-    partition_failures *worst = &m->tenants[tenant].worst_in_minute;
-    if (failed >= 0.5 && failure_rate > worst->failure_rate) {
-        *worst = (partition_failures){failure_rate, low, high};
-    }
-}
-
-void metrics_partition(metrics *m G_GNUC_UNUSED, const partition_minute *evidence G_GNUC_UNUSED) {}
-
-bool metrics_needs_evidence(metrics *m G_GNUC_UNUSED, size_t container G_GNUC_UNUSED) {
-    return false;
-}
-
 void metrics_job(metrics *m, job_run run) {
-    *vector_push(m->jobs) = run;
+    tenant_metrics *t = &m->tenants[run.tenant];
+    *vector_push(m->sev.jobs) =
+        (job_record){run, t->container, ballot_count(&t->job_votes, CAUSE_SLOW_JOB)};
 }
 
 static void lower_to(double *lowest, double value) {
@@ -117,6 +114,21 @@ static void record_sizes(metrics *m, double now_s) {
     m->sized_until_s = now_s;
 }
 
+/* More partitions at the same throughput are a storage split. What it takes from the limit is
+ * remembered until a raise gives it back. */
+static double former_limit(const container_metrics *c, const container_size *next) {
+    const container_size *last = &c->size;
+    double former = c->former_limit_ru_per_s;
+    if (next->partitions > last->partitions &&
+        next->throughput_ru_per_s == last->throughput_ru_per_s) {
+        return MAX(former, last->limit_ru_per_s);
+    }
+    if (next->limit_ru_per_s < last->limit_ru_per_s) {
+        former *= next->limit_ru_per_s / last->limit_ru_per_s;
+    }
+    return former;
+}
+
 void metrics_resized(metrics *m, size_t container, container_size size, double now_s) {
     record_sizes(m, now_s);
     container_metrics *c = &m->containers[container];
@@ -124,23 +136,56 @@ void metrics_resized(metrics *m, size_t container, container_size size, double n
         c->start = size;
         c->first_spare_ru_per_s = size.capacity_ru_per_s;
     }
+    c->former_limit_ru_per_s = former_limit(c, &size);
     c->size = size;
+    bill_resize(&c->bill, &size, &m->scenario->prices, c->multi_write, now_s);
 }
 
-static void close_tenant(metrics *m, size_t index, double start_s, size_t step) {
+static void note_trouble(metrics *m, size_t index, double start_s, double all_requests) {
     tenant_metrics *t = &m->tenants[index];
-    const tenant_spec *spec = m->scenario->tenants[index];
-    container_metrics *c = &m->containers[t->container];
-    add_demand(m, index, t->container, t->minute.ru_offered, t->minute.ru_served);
-
-    double demand = t->minute.ru_offered / metrics_minute_s(m);
-    if (start_s == 0) t->first_demand_ru_per_s = demand;
-    t->peak_demand_ru_per_s = MAX(t->peak_demand_ru_per_s, demand);
     if (t->minute.throttled > 0) {
         if (!t->series) t->series = g_new0(rates_step, m->steps.count);
-        rates_step_note(&t->series[step], &t->minute);
-        int level = sev_minute(&m->sev, spec, t->container, start_s, &t->minute);
+        rates_step_note(&t->series[steps_at(m->steps, start_s)], &t->minute);
+        t->throttled_s += MINUTE_S;
+        t->throttled_ru += t->minute.ru_offered;
+    }
+    if (t->worst_in_minute.failure_rate > t->worst_partition.failure_rate) {
+        t->worst_partition = t->worst_in_minute;
+        t->worst_partition.time_s = start_s;
+    }
+    if (t->minute.failed >= SOME_FAILURE || t->spared < 1) {
+        request_count before = {t->total.requests, m->requests};
+        tenant_minute minute = {index,
+                                t->container,
+                                start_s,
+                                &t->minute,
+                                t->worst_in_minute.failure_rate,
+                                1 - t->spared,
+                                t->worst_dependency,
+                                m->tenants[t->worst_dependency].container,
+                                before,
+                                {before.own + t->minute.requests, before.all + all_requests}};
+        int level = sev_minute(&m->sev, &minute);
+        container_metrics *c = &m->containers[t->container];
         if (level && c->sev_level != 1) c->sev_level = level;
+    }
+    t->worst_in_minute.failure_rate = 0;
+    t->spared = 1;
+}
+
+static void close_tenant(metrics *m, size_t index, double start_s, double all_requests) {
+    tenant_metrics *t = &m->tenants[index];
+    add_demand(m, index, t->container, t->minute.ru_offered, t->minute.ru_served);
+    if (t->use.container != t->container) {
+        if (t->use.served_ru > 0) *vector_push(t->earlier_uses) = t->use;
+        t->use = (container_use){t->container, 0};
+    }
+    t->use.served_ru += t->minute.ru_served;
+    t->demand_ru_per_s = t->minute.ru_offered / metrics_minute_s(m);
+    if (start_s == 0) t->first_demand_ru_per_s = t->demand_ru_per_s;
+    t->peak_demand_ru_per_s = MAX(t->peak_demand_ru_per_s, t->demand_ru_per_s);
+    if (t->minute.throttled > 0 || t->minute.failed > 0 || t->spared < 1) {
+        note_trouble(m, index, start_s, all_requests);
     }
     if (m->windows) windows_minute(m->windows, index, start_s, &t->minute);
     tally_add(&t->total, &t->minute, 1);
@@ -148,47 +193,75 @@ static void close_tenant(metrics *m, size_t index, double start_s, size_t step) 
     t->counted = false;
 }
 
+/* Classic autoscale scales every partition of every region like the busiest one, so the first
+ * region's bill stands for each of them. */
+static void bill_use(metrics *m, container_metrics *c, double start_s) {
+    double most = c->size.throughput_ru_per_s;
+    if (c->size.billing == TS_BILL_AUTOSCALE) {
+        bill_scale(&m->containers[c->first_region].bill, MIN(1, c->minute.scaled_share) * most,
+                   start_s);
+    } else {
+        bill_scale(&c->bill, MIN(most, SCALE_FLOOR_SHARE * most + c->minute.above_floor_ru_per_s),
+                   start_s);
+    }
+}
+
 static void close_container(metrics *m, container_metrics *c, double start_s, model_step *step) {
     const container_minute *minute = &c->minute;
     double demand = c->demand_ru / metrics_minute_s(m),
            per_capacity = 1 / minute->capacity_ru_per_s;
     double load = demand * per_capacity, urgent = c->urgent_ru / metrics_minute_s(m) * per_capacity;
+    double used_share = MIN(1, minute->used_share);
     c->peak_demand_ru_per_s = MAX(c->peak_demand_ru_per_s, demand);
     c->load = (peak_load){MAX(c->load.aggregate, load), MAX(c->load.partition, minute->worst_load),
                           MAX(c->load.second, minute->busiest_second_ru * per_capacity),
                           MAX(c->load.high_priority, urgent)};
+    c->used_share = MAX(c->used_share, used_share);
+    c->total_served_ru += c->served_ru;
     step->load = MAX(step->load, load);
     step->worst_load = MAX(step->worst_load, minute->worst_load);
-    step->used_share = MAX(step->used_share, MIN(1, minute->used_share));
+    step->used_share = MAX(step->used_share, used_share);
     if (minute->has_heat) heat_note(&c->heat, steps_at(m->heat_steps, start_s), minute->heat);
+    if (bills_by_use(c->size.billing)) bill_use(m, c, start_s);
     if (start_s == 0) c->first_spare_ru_per_s = minute->capacity_ru_per_s - demand;
     c->counted = false;
 }
 
 void metrics_close_minute(metrics *m, double start_s) {
-    size_t step = steps_at(m->steps, start_s);
+    const size_t *tenants = m->counted_tenants.at;
     tally all = {0};
     for (size_t i = 0; i < m->counted_tenants.count; i++) {
-        tally_add(&all, &m->tenants[m->counted_tenants.at[i]].minute, 1);
-        close_tenant(m, m->counted_tenants.at[i], start_s, step);
+        const tenant_metrics *t = &m->tenants[tenants[i]];
+        tally_add(&all, &t->minute, 1);
+        if (t->dependents.count && t->minute.failed >= SOME_FAILURE) {
+            metrics_fail_dependents(m, tenants[i]);
+        }
+    }
+    for (size_t i = 0; i < m->counted_tenants.count; i++) {
+        close_tenant(m, tenants[i], start_s, all.requests);
     }
     windows_minute(m->windows, WINDOWS_MODEL, start_s, &all);
-    model_step *now = &m->series[step];
+    metrics_hear_evidence(m, start_s);
+    model_step *now = &m->series[steps_at(m->steps, start_s)];
     for (size_t i = 0; i < m->counted_containers.count; i++) {
         close_container(m, &m->containers[m->counted_containers.at[i]], start_s, now);
     }
     rates_step_note(&now->rates, &all);
     now->demand_ru_per_s = MAX(now->demand_ru_per_s, all.ru_offered / metrics_minute_s(m));
+    m->requests += all.requests;
+    m->sev.last_closed_s = start_s;
     m->counted_tenants.count = m->counted_containers.count = 0;
 }
 
 void metrics_finish(metrics *m) {
-    record_sizes(m, m->scenario->duration_s);
-    for (size_t step = 0; step < m->steps.count; step++) {
-        double end_s = MIN((double)(step + 1) * m->steps.step_s, m->scenario->duration_s);
-        for (size_t i = 0; i < m->container_count; i++) {
-            m->series[step].storage_gb += curve_before(m->containers[i].data_gb, end_s);
+    double duration_s = m->scenario->duration_s;
+    record_sizes(m, duration_s);
+    for (container_metrics *c = m->containers; c < m->containers + m->container_count; c++) {
+        for (size_t step = 0; c->data_gb.count && step < m->steps.count; step++) {
+            double end_s = MIN((double)(step + 1) * m->steps.step_s, duration_s);
+            m->series[step].storage_gb += curve_before(c->data_gb, end_s);
         }
+        bill_finish(&c->bill, duration_s);
     }
     windows_finish(m->windows);
     sev_finish(&m->sev);

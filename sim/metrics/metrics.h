@@ -1,6 +1,8 @@
 /* One model's figures, gathered minute by minute. The result is written from these alone. */
 #pragma once
 
+#include "metrics/bill.h"
+#include "metrics/evidence.h"
 #include "metrics/series.h"
 #include "metrics/sev.h"
 #include "metrics/windows.h"
@@ -13,15 +15,36 @@ typedef struct {
 typedef struct {
     double failure_rate;
     uint64_t low, high;
+    double time_s;
 } partition_failures;
 
+/* The RU that a tenant was served in one container, in all its regions. */
 typedef struct {
-    tally total, minute;
+    size_t container;
+    double served_ru;
+} container_use;
+
+typedef struct {
+    /* Of the open minute. */
+    tally minute;
+    bool counted, offline, has_job;
+    size_t container;
+    double spared; /* the share of its requests that its dependencies did not fail */
+    VECTOR(size_t) dependents;
     partition_failures worst_in_minute;
-    bool counted; /* in the open minute */
-    size_t container, first_container;
-    double first_demand_ru_per_s, peak_demand_ru_per_s;
+
+    tally total;
+    size_t first_container;
+    double demand_ru_per_s, first_demand_ru_per_s, peak_demand_ru_per_s;
+    container_use use;
+    VECTOR(container_use) earlier_uses;
+
     rates_step *series; /* NULL until it is throttled */
+    partition_failures worst_partition;
+    double throttled_s, throttled_ru; /* of the minutes in which it was throttled */
+    double witnessed_failed;          /* in the open minute's evidence */
+    size_t worst_dependency, reached_in_search;
+    ballot job_votes;
 } tenant_metrics;
 
 typedef struct {
@@ -30,14 +53,14 @@ typedef struct {
     VECTOR(size_t) tenants;
     container_size start, size; /* with no partitions until it is made */
     double peak_demand_ru_per_s, first_spare_ru_per_s;
+    double former_limit_ru_per_s; /* the limit before storage splits lowered it, or 0 */
     peak_load load;
+    double used_share, total_served_ru;
+    bill bill;
     heat_map heat;
     int sev_level; /* of the worst outage that went on in its last minute with traffic, or 0 */
 
-    /* For the bill. A container that is one region of several names the first region's. One that
-     * stands for several regions counts them. */
-    size_t first_region;
-    double regions;
+    size_t first_region; /* each region of a container is a container of its own */
     bool multi_write;
 
     bool counted; /* in the open minute, like the rest */
@@ -54,7 +77,8 @@ typedef struct {
     sev_log sev;
     GPtrArray *findings; /* of text */
     windows *windows;
-    VECTOR(job_run) jobs;
+    evidence_log evidence;
+    double requests;
     double capacity_changes; /* made by hand */
 
     /* The text of a key, newly allocated, or NULL. */
@@ -66,6 +90,8 @@ typedef struct {
     double sized_until_s;
 
     VECTOR(size_t) counted_tenants, counted_containers;
+    VECTOR(size_t) reached; /* by a search through dependents */
+    size_t searches;
 } metrics;
 
 metrics *metrics_new(const scenario *s, size_t container_count);
@@ -96,9 +122,17 @@ void metrics_worst_partition(metrics *m, size_t tenant, double failure_rate, dou
 void metrics_partition(metrics *m, const partition_minute *evidence);
 bool metrics_needs_evidence(metrics *m, size_t container);
 
-/* Once for each run of a job: when it finishes, or else before metrics_finish. */
+/* Once for each run of a job: when it finishes, or else when the simulation ends. */
 void metrics_job(metrics *m, job_run run);
 
 void metrics_resized(metrics *m, size_t container, container_size size, double now_s);
 void metrics_close_minute(metrics *m, double start_s);
 void metrics_finish(metrics *m);
+
+/* ---- Parts of metrics_new and metrics_close_minute */
+
+void metrics_link_dependents(metrics *m);
+
+/* Passes a tenant's failures in the open minute on to all that depend on it, however indirectly. */
+void metrics_fail_dependents(metrics *m, size_t tenant);
+void metrics_hear_evidence(metrics *m, double start_s);

@@ -1,48 +1,137 @@
 #include "metrics/sev.h"
 
 #include "base/units.h"
+#include <math.h>
 #include <stdlib.h>
 
 void sev_start(sev_log *log, const scenario *s) {
-    *log = (sev_log){.scenario = s, .open = g_new0(episode, s->tenant_count)};
+    *log = (sev_log){.scenario = s, .watches = g_new0(sev_watch, s->tenant_count)};
+    const double by_tier[] = {[TS_CRITICAL] = s->sev.critical,
+                              [TS_STANDARD] = s->sev.standard,
+                              [TS_OFFLINE] = s->sev.starved};
+    for (size_t i = 0; i < s->tenant_count; i++) {
+        double own = s->tenants[i]->sev_threshold;
+        log->watches[i].threshold = isnan(own) ? by_tier[s->tenants[i]->tier] : own;
+    }
 }
 
 void sev_clear(sev_log *log) {
-    g_free(log->open);
+    for (size_t i = 0; i < log->scenario->tenant_count; i++) vector_free(log->watches[i].votes);
+    g_free(log->watches);
     vector_free(log->outages);
+    vector_free(log->jobs);
     vector_free(log->incidents);
 }
 
 static bool is_outage(const sev_log *log, const episode *e) {
-    return e->bad_minutes * MINUTE_S >= log->scenario->sev.for_s || e->rate_sum > 1 + 1e-9;
+    return e->bad_minutes > 0 &&
+           (e->bad_minutes * MINUTE_S >= log->scenario->sev.for_s || e->rate_sum > 1 + 1e-9);
 }
 
-static void close_episode(sev_log *log, episode *e) {
-    if (e->bad_minutes > 0 && is_outage(log, e)) *vector_push(log->outages) = *e;
-    *e = (episode){0};
-}
-
-static bool is_bad(const sev_spec *rule, const tenant_spec *tenant, const tally *counts) {
-    /* Flow can expect a fraction of a failure, which most likely is none. */
-    if (tenant->tier == TS_OFFLINE || counts->failed < 0.5) return false;
-    return tally_failure_rate(counts) >
-           (tenant->tier == TS_CRITICAL ? rule->critical : rule->standard);
-}
-
-int sev_minute(sev_log *log, const tenant_spec *tenant, size_t container, double start_s,
-               const tally *counts) {
-    const sev_spec *rule = &log->scenario->sev;
-    if (!is_bad(rule, tenant, counts)) return 0;
-    episode *e = &log->open[tenant->index];
-    double gap_s = start_s - e->end_s;
-    if (e->container != container || (gap_s > 0 && gap_s >= rule->quiet_s)) close_episode(log, e);
-    if (e->bad_minutes == 0) *e = (episode){tenant, container, .start_s = start_s};
-    e->end_s = MIN(start_s + MINUTE_S, log->scenario->duration_s);
-    e->bad_minutes++;
-    e->rate_sum += tally_failure_rate(counts);
-    tally_add(&e->counts, counts, 1);
-    if (!is_outage(log, e)) return 0;
+static int level_of(const tenant_spec *tenant) {
     return tenant->tier == TS_CRITICAL ? 1 : 2;
+}
+
+static void close_episode(sev_log *log, sev_watch *watch) {
+    episode *e = &watch->episode;
+    e->verdict = ballot_count(&watch->votes, CAUSE_UNDER_PROVISIONED);
+    /* It belongs to the incident that brought it down. */
+    if (e->verdict.cause == CAUSE_DEPENDENCY) e->container = e->verdict.scene.container;
+    if (is_outage(log, e) && e->tenant->tier == TS_OFFLINE) {
+        watch->starved = true;
+    } else if (is_outage(log, e)) {
+        *vector_push(log->outages) = *e;
+    }
+    e->bad_minutes = watch->explained_failed = watch->unexplained_failed = 0;
+}
+
+/* The failure rate that makes the minute bad, or 0. */
+static double bad_rate(const sev_log *log, size_t tenant, double failed, double finished,
+                       double worst_partition_rate) {
+    if (failed < SOME_FAILURE) return 0;
+    bool by_partition = worst_partition_rate > log->scenario->sev.partition &&
+                        log->scenario->tenants[tenant]->tier != TS_OFFLINE;
+    if (by_partition) return fmax(worst_partition_rate, failed / finished);
+    return failed / finished > log->watches[tenant].threshold ? failed / finished : 0;
+}
+
+static bool has_ended(const sev_log *log, const episode *e, double start_s) {
+    double gap_s = start_s - e->end_s;
+    return gap_s > 0 && gap_s >= log->scenario->sev.quiet_s;
+}
+
+static void blame_dependency(sev_watch *watch, const tenant_minute *minute, double inherited) {
+    verdict v = verdict_of(CAUSE_DEPENDENCY);
+    v.culprit = minute->worst_dependency;
+    v.scene.container = minute->dependency_container;
+    v.weight = v.harm = inherited;
+    ballot_cast(&watch->votes, &v);
+}
+
+int sev_minute(sev_log *log, const tenant_minute *minute) {
+    const tally *own = minute->counts;
+    double finished = own->served + own->failed, inherited = own->served * minute->inherited_rate;
+    double rate = bad_rate(log, minute->tenant, own->failed + inherited, finished,
+                           minute->worst_partition_rate);
+    if (rate == 0) return 0;
+    sev_watch *watch = &log->watches[minute->tenant];
+    episode *e = &watch->episode;
+    if (e->container != minute->container || has_ended(log, e, minute->start_s)) {
+        close_episode(log, watch);
+    }
+    if (e->bad_minutes == 0) {
+        *e = (episode){log->scenario->tenants[minute->tenant], minute->container, minute->start_s,
+                       .before = minute->before};
+    }
+    e->end_s = MIN(minute->start_s + MINUTE_S, log->scenario->duration_s);
+    e->after = minute->after;
+    e->bad_minutes++;
+    e->rate_sum += rate;
+    e->failed += own->failed + inherited;
+    e->finished += finished;
+    if (inherited > 0) blame_dependency(watch, minute, inherited);
+    if (e->tenant->tier == TS_OFFLINE) return 0;
+    watch->unexplained_failed += own->failed;
+    return own->failed > inherited && is_outage(log, e) ? level_of(e->tenant) : 0;
+}
+
+bool sev_lacks_evidence(const sev_log *log, size_t tenant, const tally *counts,
+                        double worst_partition_rate) {
+    const sev_watch *watch = &log->watches[tenant];
+    double finished = counts->served + counts->failed;
+    if (log->scenario->tenants[tenant]->tier == TS_OFFLINE ||
+        bad_rate(log, tenant, counts->failed, finished, worst_partition_rate) == 0) {
+        return false;
+    }
+    return has_ended(log, &watch->episode, log->last_closed_s + MINUTE_S) ||
+           watch->unexplained_failed + counts->failed > watch->explained_failed;
+}
+
+bool sev_is_unexplained(const sev_log *log, size_t tenant, double start_s) {
+    const sev_watch *watch = &log->watches[tenant];
+    return watch->unexplained_failed > 0 && watch->episode.end_s > start_s;
+}
+
+void sev_explain(sev_log *log, size_t tenant, verdict why, double share) {
+    sev_watch *watch = &log->watches[tenant];
+    why.weight = share * watch->unexplained_failed;
+    if (sev_is_unexplained(log, tenant, why.time_s)) ballot_cast(&watch->votes, &why);
+}
+
+void sev_explained(sev_log *log, size_t tenant, double start_s) {
+    if (!sev_is_unexplained(log, tenant, start_s)) return;
+    sev_watch *watch = &log->watches[tenant];
+    watch->explained_failed += watch->unexplained_failed;
+    watch->unexplained_failed = 0;
+}
+
+double sev_job_late_s(const sev_log *log, const job_run *run) {
+    return fmax(0, fmin(run->finish_s, log->scenario->duration_s) - run->deadline_s);
+}
+
+bool sev_job_is_late(const sev_log *log, const job_run *run) {
+    return isnan(run->finish_s) ? run->deadline_s <= log->scenario->duration_s
+                                : run->finish_s > run->deadline_s;
 }
 
 static int by_container_and_start(const void *left, const void *right) {
@@ -52,26 +141,18 @@ static int by_container_and_start(const void *left, const void *right) {
     return COMPARE(a->tenant->index, b->tenant->index);
 }
 
-static int by_start(const void *left, const void *right) {
-    const incident *a = left, *b = right;
-    if (a->start_s != b->start_s) return COMPARE(a->start_s, b->start_s);
-    return COMPARE(a->outages, b->outages);
-}
-
 void sev_finish(sev_log *log) {
-    for (size_t i = 0; i < log->scenario->tenant_count; i++) close_episode(log, &log->open[i]);
+    for (size_t i = 0; i < log->scenario->tenant_count; i++) close_episode(log, &log->watches[i]);
     vector_sort(log->outages, by_container_and_start);
     incident *last = NULL;
     for (size_t i = 0; i < log->outages.count; i++) {
         const episode *e = &log->outages.at[i];
-        int level = e->tenant->tier == TS_CRITICAL ? 1 : 2;
         if (!last || last->container != e->container || last->end_s <= e->start_s) {
             last = vector_push(log->incidents);
-            *last = (incident){level, e->container, e->start_s, .outages = e};
+            *last = (incident){level_of(e->tenant), e->container, e->start_s, .outages = e};
         }
-        last->level = MIN(last->level, level);
+        last->level = MIN(last->level, level_of(e->tenant));
         last->end_s = MAX(last->end_s, e->end_s);
         last->outage_count++;
     }
-    vector_sort(log->incidents, by_start);
 }

@@ -4,7 +4,8 @@
 #include "scenario/settings.h"
 
 typedef struct {
-    double critical, standard; /* the failure share that makes a minute bad */
+    double critical, standard, starved; /* the failure share that makes a minute bad, by tier */
+    double partition;                   /* the same on one partition, or NAN */
     double for_s, quiet_s;
 } sev_spec;
 

@@ -1,5 +1,5 @@
 /* What each partition was asked for in a minute, and what became of it. */
-#include "engine/exact/exact.h"
+#include "engine/exact/peaks.h"
 
 /* Keeping a few keys and evicting the smallest is enough to follow one that dominates. */
 void exact_meter_key(exact_partition *p, uint64_t key, double ru) {
@@ -15,16 +15,23 @@ void exact_meter_key(exact_partition *p, uint64_t key, double ru) {
     p->key_ru[least] = ru;
 }
 
+/* Its mean over the minute. */
+static double limit_of(const world *w, const container *c, uint32_t id) {
+    double even = level_mean(&c->limit, w);
+    if (store_is_even(&c->store)) return even;
+    return even * store_limit_of(&c->store, id) / store_limit(&c->store);
+}
+
 static void report_demand(exact *e, exact_container *x, container_minute *minute) {
     world *w = e->world;
     container *c = x->container;
-    double minute_s = metrics_minute_s(w->metrics), limit = level_mean(&c->limit, w);
+    double minute_s = metrics_minute_s(w->metrics);
     minute->has_heat = true;
     memset(minute->heat, 0, sizeof minute->heat);
     for (size_t i = 0; i < x->metered.count; i++) {
         uint32_t id = x->metered.at[i];
         exact_partition *p = &x->partitions.at[id];
-        double demand = p->demand_ru / minute_s, top_key_ru = 0;
+        double demand = p->demand_ru / minute_s, limit = limit_of(w, c, id), top_key_ru = 0;
         for (size_t k = 0; k < METERED_KEYS; k++) {
             top_key_ru = MAX(top_key_ru, p->key_ru[k]);
             p->key_ru[k] = 0;
@@ -40,15 +47,38 @@ static void report_demand(exact *e, exact_container *x, container_minute *minute
     x->metered.count = 0;
 }
 
-static void report_stations(exact *e, exact_container *x, container_minute *minute) {
+static void give_evidence(const world *w, const container *c, const station *s) {
+    g_autofree partition_row *rows = g_new(partition_row, s->cells.count);
+    for (size_t i = 0; i < s->cells.count; i++) {
+        const cell *part = &s->cells.at[i];
+        route_kind kind = c->routes.at[part->client->id].kind;
+        rows[i] = (partition_row){part->client->tenant, part->key, part->client->rules->priority,
+                                  part->counts};
+        if (kind == ROUTE_JOB || kind == ROUTE_REPLICATION) rows[i].counts.failed = 0;
+    }
+    const partition *p = &c->store.partitions.at[s->partition];
+    metrics_partition(w->metrics, &(partition_minute){c->index, s->partition, p->low, p->high,
+                                                      limit_of(w, c, s->partition), 1, 1, rows,
+                                                      s->cells.count});
+}
+
+static void report_station(exact *e, const exact_container *x, const station *s) {
+    const container *c = x->container;
+    bool throttled = false;
+    for (size_t i = 0; i < s->cells.count; i++) {
+        const cell *part = &s->cells.at[i];
+        world_count(e->world, &c->routes.at[part->client->id], &part->counts);
+        throttled |= part->counts.throttled > 0;
+    }
+    if (throttled) give_evidence(e->world, c, s);
+    exact_note_peak(e, x, s->partition, s->used_share, s->used_share);
+}
+
+static void report_stations(exact *e, exact_container *x) {
     size_t kept = 0;
     for (size_t i = 0; i < x->stations.count; i++) {
         station *s = x->stations.at[i];
-        for (size_t j = 0; j < s->cells.count; j++) {
-            const cell *part = &s->cells.at[j];
-            tally_add(metrics_tenant(e->world->metrics, part->client->tenant), &part->counts, 1);
-        }
-        minute->used_share = MAX(minute->used_share, s->used_share);
+        report_station(e, x, s);
         if (station_restart_counts(s, e->now_s) &&
             store_is_live(&x->container->store, s->partition)) {
             x->stations.at[kept++] = s;
@@ -65,8 +95,9 @@ void exact_report(exact *e, exact_container *x) {
     minute->capacity_ru_per_s = level_mean(&x->container->capacity, e->world);
     for (size_t i = 0; i < MINUTE_S; i++) {
         minute->busiest_second_ru = MAX(minute->busiest_second_ru, x->ru_in_second[i]);
-        x->ru_in_second[i] = 0;
     }
+    report_stations(e, x);
+    exact_draw_peaks(e, x);
     report_demand(e, x, minute);
-    report_stations(e, x, minute);
+    memset(x->ru_in_second, 0, sizeof x->ru_in_second);
 }

@@ -59,8 +59,7 @@ static void report_peaks(const flow *f, const flow_container *x, const group *wo
     minute->used_share =
         fmax(spike_ru, peak_expected(moments_of(&worst->load), 1, minute_s * members)) /
         worst->limit_ru_per_s;
-    billing billed = w->metrics->containers[x->container->index].size.billing;
-    if (billed == BILL_MANUAL) return;
+    if (!bills_by_use(w->metrics->containers[x->container->index].size.billing)) return;
     double hour_s = fmin(HOUR_S, w->scenario->duration_s);
     for (size_t i = 0; i < x->groups.live.count; i++) {
         const group *g = x->groups.live.at[i];

@@ -103,7 +103,7 @@ typedef struct {
     double delay_s; /* a group is left alone until it has been past its free share for so long */
 } ts_fairness;
 
-enum { TS_BUDGETS_MAX = 5 };
+enum { TS_BUDGETS_MAX = 6 }; /* the built-in rules take up to four */
 
 /* The rules for one tenant's traffic. It starts as: container "shared", priority 0, no groups, and
  * one budget, the partition's limit, which stays first. */

@@ -202,7 +202,7 @@ static void start_split(const oracle_container *c, oracle_partition *p, double n
 }
 
 static void run_splits(oracle_world *w, oracle_container *c, double now_s) {
-    double gb = stored_gb(w, c, now_s);
+    double gb = fmax(stored_gb(w, c, now_s), stored_gb(w, c, now_s + 1 - 1e-6));
     for (size_t i = 0; i < c->partitions.count;) {
         oracle_partition *p = &c->partitions.at[i];
         if (gb * share_of(p) * p->overfill >= 50 - 1e-9) start_split(c, p, now_s);

@@ -148,6 +148,24 @@ static void schedule_after(const ts_curve *steps, size_t step, ts_actions *actio
     actions->act(actions, (ts_action){TS_SET_TIMER, .time_s = time_s, .tag = step});
 }
 
+static void review(const capacity_config *c, const ts_container *container, ts_actions *actions) {
+    double most = container->throughput_ru_per_s;
+    bool on_sale = true;
+    for (size_t i = 0; i < c->throughput.count; i++) {
+        double step = c->throughput.points[i].value;
+        most = fmax(most, step);
+        on_sale &= c->mode == MANUAL || step == offer_at_least(container->billing, step);
+    }
+    if (!on_sale) note(actions, "Azure sells an autoscale maximum only in steps of 1,000 RU/s");
+    if (container->peak_demand_ru_per_s > most * (1 + 1e-9)) {
+        char text[160];
+        snprintf(text, sizeof text,
+                 "its peak demand of %.0f RU/s is more than its throughput of %.0f",
+                 container->peak_demand_ru_per_s, most);
+        note(actions, text);
+    }
+}
+
 static void control(const void *config, void *state, const ts_event *event, ts_actions *actions) {
     (void)state;
     const capacity_config *c = config;
@@ -159,9 +177,8 @@ static void control(const void *config, void *state, const ts_event *event, ts_a
     } else if (event->kind == TS_TIMER) {
         take_step(c, event, actions);
         schedule_after(&c->throughput, event->tag, actions);
-    } else if (event->kind == TS_REVIEW && c->mode == AUTOSCALE &&
-               fmod(event->container.throughput_ru_per_s, 1000) != 0) {
-        note(actions, "Azure sells an autoscale maximum only in steps of 1,000 RU/s");
+    } else if (event->kind == TS_REVIEW && c->mode < SERVERLESS) {
+        review(c, &event->container, actions);
     }
 }
 

@@ -117,13 +117,15 @@ static void search_container(const world *w, const container *c, const stay **st
     }
     g_auto(key_table) bounds = {0};
     bound_keys(w, c, &bounds);
-    for (size_t i = 0, told = 0; i < bounds.keys.count && told < TOLD_MAX; i++) {
-        if (bounds.keys.at[i].ru_per_s <= most) break;
+    for (size_t i = 0, told = 0; i < bounds.keys.count && bounds.keys.at[i].ru_per_s > most; i++) {
         key_peak peak = true_peak(w, c, stays, bounds.keys.at[i].position);
         if (peak.ru_per_s <= most * (1 + 1e-9)) continue;
+        if (told++ == TOLD_MAX) {
+            g_ptr_array_add(texts, g_strdup_printf("container %s: so do more keys", c->name));
+            return;
+        }
         g_autofree char *key = w->metrics->key_text(w, c->index, peak.position);
         g_ptr_array_add(texts, tell("container", c->name, key, &peak, most));
-        told++;
     }
 }
 
@@ -173,4 +175,5 @@ void doomed_keys_in_trace(const traffic *t, GPtrArray *texts) {
                                     trace_key_name(t->trace, peak->position), peak,
                                     TS_PARTITION_MAX_RU_PER_S));
     }
+    if (doomed.keys.count > TOLD_MAX) g_ptr_array_add(texts, g_strdup("so do more recorded keys"));
 }

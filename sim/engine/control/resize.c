@@ -200,7 +200,7 @@ void resize_publish(control *k, container *c) {
                            .throughput_ru_per_s = s->throughput_ru_per_s,
                            .limit_ru_per_s = store_limit(s),
                            .capacity_ru_per_s = store_capacity(s),
-                           .billing = s->billing == TS_BILL_SERVERLESS ? 0 : (int)s->billing,
+                           .billing = s->billing,
                            .weakest_limit_ru_per_s = store_weakest_limit(s)};
     m->highest_ru_per_s = fmax(m->highest_ru_per_s, s->throughput_ru_per_s);
     for (container *r = c; r; r = r->next_region) {

@@ -10,10 +10,11 @@ typedef struct {
     int (*run)(int argc, char **argv, GError **error);
 } command;
 
-/* --set, --model, --models, --seed, --resolution and --jobs. Declare it with g_auto, as {0}, or as
+/* --set, --model, --models, --plugin, --seed, --resolution and --jobs. Declare it with g_auto, as
+ * {0}, or as
  * {.for_cli_run = true} to take the options of cli_run as well. */
 typedef struct {
-    char **sets, **models;
+    char **sets, **models, **plugins;
     char *models_file, *seed, *resolution, *jobs;
 
     bool for_cli_run;
@@ -40,7 +41,7 @@ typedef struct {
     run_request request;
     cJSON *document;
     char *folder;
-    const char *models_file;
+    const shared_options *options;
     gint64 started_us, shown_us;
 } cli_scenario;
 
@@ -55,7 +56,7 @@ bool cli_scenario_adopt(cli_scenario *s, cJSON *document, const char *origin, co
                         const shared_options *options, GError **error);
 
 /* For use before long work: fails if `path` (which may be NULL) cannot be written, or is the
- * scenario, its trace or the file of models. */
+ * scenario or any other file that the run reads. */
 bool cli_scenario_check_output(const cli_scenario *s, const char *path, GError **error);
 
 /* Runs the scenario, prints its table, and writes what the options ask for. Returns the exit

@@ -5,6 +5,7 @@
 void shared_options_clear(shared_options *options) {
     g_strfreev(options->sets);
     g_strfreev(options->models);
+    g_strfreev(options->plugins);
     g_free(options->seed);
     g_free(options->resolution);
     g_free(options->jobs);
@@ -24,6 +25,8 @@ static void add_shared(GOptionContext *context, shared_options *shared) {
          "Run only this model (repeatable)", "NAME"},
         {"models", 0, 0, G_OPTION_ARG_FILENAME, &shared->models_file,
          "Take the models from this file instead", "FILE"},
+        {"plugin", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &shared->plugins,
+         "Load a tenancy model from a shared object (repeatable)", "FILE.so"},
         {"seed", 0, 0, G_OPTION_ARG_FILENAME, &shared->seed, "Seed of the random draws", "N"},
         {"resolution", 0, 0, G_OPTION_ARG_FILENAME, &shared->resolution, "exact, flow or auto",
          "R"},

@@ -2,8 +2,8 @@
 
 #include "base/output.h"
 #include "base/units.h"
-#include "catalog.h"
 #include "cli/files.h"
+#include "cli/plugins.h"
 #include "scenario/override.h"
 #include <math.h>
 #include <stdio.h>
@@ -32,12 +32,11 @@ static void show_warning(void *listener, const char *text) {
 }
 
 /* The file holds models by name, or `models` and, if it likes, `expect` and labels. */
-static bool read_models_file(const cJSON *file, const char *path, const ts_catalog *catalog,
-                             GError **error) {
+static bool read_models_file(const cli_scenario *s, const cJSON *file, GError **error) {
     static const char *const KNOWN[] = {"models", "expect", "version", "name", "description", NULL};
     g_autoptr(GString) place = g_string_new(NULL);
     g_autoptr(GPtrArray) owned = g_ptr_array_new_with_free_func(g_free);
-    settings_reader reader = {path, place, owned, error};
+    settings_reader reader = {s->options->models_file, place, owned, error};
     for (const cJSON *member = file->child; member; member = member->next) {
         if (g_strv_contains(KNOWN, member->string)) continue;
         return settings_fail(&reader, "%s: a file of models holds only \"models\" and \"expect\"",
@@ -49,18 +48,19 @@ static bool read_models_file(const cJSON *file, const char *path, const ts_catal
     }
     g_autoptr(cJSON) resolved = cJSON_CreateObject();
     size_t count;
-    return model_specs_read(&reader, models, catalog, resolved, &count) != NULL;
+    model_sources from = {models, NULL, s->folder, s->request.catalog};
+    return model_specs_read_all(&reader, &from, resolved, &count) != NULL;
 }
 
 static bool take_models(cli_scenario *s, GError **error) {
-    g_autoptr(cJSON) file = json_read_file(s->models_file, error);
+    g_autoptr(cJSON) file = json_read_file(s->options->models_file, error);
     if (!file) return false;
     if (!json_get(file, "models")) {
         cJSON *models = file;
         file = cJSON_CreateObject();
         cJSON_AddItemToObject(file, "models", models);
     }
-    if (!read_models_file(file, s->models_file, s->request.catalog, error)) return false;
+    if (!read_models_file(s, file, error)) return false;
     json_set(s->document, "models", cJSON_DetachItemFromObjectCaseSensitive(file, "models"));
     expect_specs_add(s->document, json_get(file, "expect"));
     return true;
@@ -68,7 +68,8 @@ static bool take_models(cli_scenario *s, GError **error) {
 
 bool cli_scenario_adopt(cli_scenario *s, cJSON *document, const char *origin, const char *folder,
                         const shared_options *options, GError **error) {
-    const ts_catalog *catalog = &BUILT_IN_CATALOG;
+    const ts_catalog *catalog = plugins_load(options->plugins, error);
+    s->options = options;
     s->document = document;
     s->folder = g_strdup(folder);
     s->request = (run_request){.document = document,
@@ -79,9 +80,9 @@ bool cli_scenario_adopt(cli_scenario *s, cJSON *document, const char *origin, co
                                .progress = isatty(STDERR_FILENO) ? show_progress : NULL,
                                .warn = show_warning,
                                .listener = s};
+    if (!catalog) return false;
     if (!cJSON_IsObject(document)) return fail_input(error, "%s: must be a JSON object", origin);
-    s->models_file = options->models_file;
-    if (s->models_file && !take_models(s, error)) return false;
+    if (options->models_file && !take_models(s, error)) return false;
     for (char **set = options->sets; set && *set; set++) {
         if (!override_assign(document, *set, catalog, error)) return false;
     }
@@ -102,30 +103,35 @@ bool cli_scenario_open(cli_scenario *s, const char *path, const shared_options *
     return document && cli_scenario_adopt(s, document, path, folder, options, error);
 }
 
-/* A trace is named by one text or by several, and each may be a folder. */
-static bool spares_trace(const cli_scenario *s, const cJSON *named, const char *path,
+/* Any setting called `file` names inputs: by one text or by several, and each may be a folder. */
+static bool spares_files(const cli_scenario *s, const cJSON *node, bool named, const char *path,
                          GError **error) {
-    for (const cJSON *each = named->child; each; each = each->next) {
-        if (!spares_trace(s, each, path, error)) return false;
+    for (const cJSON *each = node->child; each; each = each->next) {
+        bool is_file = each->string ? g_str_equal(each->string, "file") : named;
+        if (!spares_files(s, each, is_file, path, error)) return false;
     }
-    if (!named->valuestring) return true;
-    const char *start = g_path_is_absolute(named->valuestring) ? "" : s->folder;
-    g_autofree char *trace = g_build_filename(start, named->valuestring, NULL);
-    if (g_file_test(trace, G_FILE_TEST_IS_DIR) && files_lies_in(path, trace)) {
-        return fail_input(error, "%s: lies in the trace's folder; name another output", path);
+    if (!named || !node->valuestring) return true;
+    const char *start = g_path_is_absolute(node->valuestring) ? "" : s->folder;
+    g_autofree char *input = g_build_filename(start, node->valuestring, NULL);
+    if (g_file_test(input, G_FILE_TEST_IS_DIR) && files_lies_in(path, input)) {
+        return fail_input(error, "%s: lies in %s, which is an input; name another output", path,
+                          input);
     }
-    return output_check(path, g_str_equal(named->valuestring, "-") ? "/dev/stdin" : trace, error);
+    return output_check(path, g_str_equal(node->valuestring, "-") ? "/dev/stdin" : input, error);
 }
 
 bool cli_scenario_check_output(const cli_scenario *s, const char *path, GError **error) {
-    const cJSON *trace = json_find(s->document, "trace.file");
+    if (!path || files_is_standard_output(path)) return true;
+    for (char **plugin = s->options->plugins; plugin && *plugin; plugin++) {
+        if (!output_check(path, *plugin, error)) return false;
+    }
     return output_check(path, s->request.origin, error) &&
-           output_check(path, s->models_file, error) &&
-           (!path || files_is_standard_output(path) || !trace ||
-            spares_trace(s, trace, path, error));
+           output_check(path, s->options->models_file, error) &&
+           spares_files(s, s->document, false, path, error);
 }
 
 void cli_scenario_clear(cli_scenario *s) {
     cJSON_Delete(s->document);
     g_free(s->folder);
+    plugins_free(s->request.catalog);
 }

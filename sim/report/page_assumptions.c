@@ -81,6 +81,9 @@ void page_add_assumptions(document *d, const cJSON *result, const ts_catalog *ca
     g_ptr_array_add(scenarios, json_get(result, "scenario"));
     EACH(model, result_members(result, "scenario.models")) g_ptr_array_add(models, (cJSON *)model);
 
+    g_autoptr(GPtrArray) people = g_ptr_array_copy(models, NULL, NULL);
+    g_ptr_array_insert(people, 0, json_find(result, "scenario.people"));
+
     document_add(d, BLOCK_HEADING, "Assumptions");
     document_add(
         d, BLOCK_TEXT,
@@ -94,7 +97,9 @@ void page_add_assumptions(document *d, const cJSON *result, const ts_catalog *ca
     add_assumed(table, SCENARIO_SETTINGS, "", scenarios);
     add_assumed(table, STORE_SETTINGS, "models.*.", models);
     for (size_t i = 0; i < catalog->policy_count; i++) {
-        add_assumed(table, catalog->policies[i]->settings, "models.*.", models);
+        const ts_policy *policy = catalog->policies[i];
+        add_assumed(table, policy->settings, policy->people ? "people." : "models.*.",
+                    policy->people ? people : models);
     }
     if (models->len < 2) return;
 

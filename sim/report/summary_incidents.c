@@ -39,12 +39,12 @@ static size_t keep_gravest(entries *list, size_t limit) {
 static void add_tenant(document *d, const cJSON *tenant) {
     const char *explanation = json_text(tenant, "explanation"), *cause = json_text(tenant, "cause");
     g_autofree char *words = g_strdelimit(g_strdup(cause ? cause : ""), "_", ' ');
-    g_autoptr(GString) text = g_string_new(tenant->string);
-    if (cause) g_string_append_printf(text, " (%s)", words);
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (cause) g_string_printf(text, "[%s] ", words);
     if (explanation) {
-        g_string_append_printf(text, ": %s", explanation);
+        g_string_append(text, explanation);
     } else {
-        g_string_append_printf(text, ": %s of its requests failed in %s.",
+        g_string_append_printf(text, "%s failed %s of its requests in %s.", tenant->string,
                                format_percent(json_number(tenant, "failure_rate")).text,
                                format_several(json_number(tenant, "minutes"), "bad minute").text);
     }

@@ -33,6 +33,7 @@ static const figure_row MODEL_ROWS[] = {
     {"retry wait, median", "wait_s.p50", format_time, .skip_zero = true},
     {"retry wait, p99", "wait_s.p99", .format = format_time},
     {"retry wait, longest", "wait_s.max", .format = format_time},
+    {"Normalized RU, highest", "normalized_ru", .format = format_percent},
     {.name = "Least headroom (below 0 is overload)"},
     {"whole container", "headroom.aggregate", .format = format_percent},
     {"worst partition", "headroom.partition", .format = format_percent},
@@ -62,6 +63,8 @@ static const figure_row MODEL_ROWS[] = {
 static const figure_row TENANT_ROWS[] = {
     {"Failure rate", "failure_rate", .format = format_percent},
     {"Throttle rate", "throttle_rate", format_percent, .skip_zero = true},
+    {"Failure rate on its worst partition, in the worst minute", "worst_partition.failure_rate",
+     format_percent, .skip_zero = true},
     {"Retry wait, p99", "wait_s.p99", format_time, .skip_zero = true},
     {"Cost of this run", "cost.usd", format_money, .skip_zero = true},
     {"Share of its container's starting spare that its growth used", "headroom_used",

@@ -29,6 +29,8 @@ static cJSON *syntax_error(const char *text, const char *place, const char *orig
         cause = "broken JSON: a comma before a closing bracket";
     } else if (strchr("/#", *place)) {
         cause = "broken JSON: comments are not allowed";
+    } else if (*place == '`') {
+        cause = "broken JSON: remove the code fence";
     } else if (*place == '\'' || (*place & 0x80)) {
         cause = "broken JSON: text needs straight double quotes";
     }

@@ -147,10 +147,13 @@ static bool read_next(json_reader *r, GError **error) {
     return true;
 }
 
+/* A comment or a code fence above the records is a bad row, and does not make the file a table. */
 bool format_json_matches(const source *text) {
     const char *at = text->at;
     while (at < text->end && (g_ascii_isspace(*at) || *at == '[')) at++;
-    return *at == '{';
+    if (*at == '{') return true;
+    const char *second_line = memchr(at, '\n', (size_t)(text->end - at));
+    return second_line && strchr("/#`", *at) && second_line[1] == '{';
 }
 
 bool format_json_read(intake *in, GError **error) {

@@ -85,7 +85,9 @@ bool roster_find_twins(const roster *r, const char **first, const char **second)
     g_autoptr(GPtrArray) entries = in_order(r);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < entries->len; i++) {
-        char *name = ((roster_entry *)entries->pdata[i])->name, *folded = g_utf8_casefold(name, -1);
+        char *name = ((roster_entry *)entries->pdata[i])->name;
+        g_autofree char *plain = g_utf8_normalize(name, -1, G_NORMALIZE_NFKC);
+        char *folded = g_strstrip(g_strdelimit(g_utf8_casefold(plain, -1), ".,;:", ' '));
         *first = g_hash_table_lookup(seen, folded);
         *second = name;
         if (!g_hash_table_insert(seen, folded, name)) return true;

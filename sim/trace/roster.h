@@ -35,7 +35,7 @@ const char *roster_find(roster *r, const scenario *s, cell name, uint32_t *index
 
 bool roster_join(roster *r, scenario *s, GError **error);
 
-/* Sets the two names if there are any that differ only in case. */
+/* Sets the two names if there are any that differ only in case, width or punctuation. */
 bool roster_find_twins(const roster *r, const char **first, const char **second);
 
 void roster_clear(roster *r);

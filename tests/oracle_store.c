@@ -188,7 +188,7 @@ static void finish_scale_up(oracle_world *w, oracle_container *c) {
 }
 
 static void set_throughput(oracle_container *c, double throughput, double now_s) {
-    if (isnan(throughput) || isfinite(c->scale_up_s)) return;
+    if (isfinite(c->scale_up_s)) return;
     if (throughput <= (double)c->partitions.count * 1e4) {
         c->throughput = throughput;
     } else {
@@ -217,7 +217,12 @@ static void run_splits(oracle_world *w, oracle_container *c, double now_s) {
 void oracle_start_second(oracle_world *w, oracle_container *c, double now_s) {
     run_splits(w, c, now_s);
     if (c->scale_up_s <= now_s) finish_scale_up(w, c);
-    if (now_s > 0) set_throughput(c, scheduled(c, now_s), now_s);
+    c->highest_throughput = fmax(c->highest_throughput, c->throughput);
+    if (now_s > 0 && !isnan(scheduled(c, now_s))) {
+        double least =
+            fmax(400, whole_above(fmax(stored_gb(w, c, now_s), c->highest_throughput / 100)));
+        set_throughput(c, fmax(scheduled(c, now_s), fmin(least, c->throughput)), now_s);
+    }
     if (c->scale_up_s <= now_s) finish_scale_up(w, c);
     run_splits(w, c, now_s);
     bool hasty = w->fault == ORACLE_SYNCS_AT_ONCE && !isnan(c->sync_every_s);

@@ -23,7 +23,7 @@ typedef struct {
     const char *name;
     VECTOR(oracle_partition) partitions; /* in hash order */
     double throughput, serverless_limit; /* one of them is NAN */
-    double scale_up_s, scale_up_throughput;
+    double scale_up_s, scale_up_throughput, highest_throughput;
     double sync_limit, splits, owed_ru;
 
     /* Sums over the minute so far; the last is the most that any partition since split got. */

@@ -1,5 +1,6 @@
 #include "base/random.h"
 
+#include <glib.h>
 #include <gsl/gsl_randist.h>
 #include <math.h>
 
@@ -35,6 +36,7 @@ double random_poisson(rng *stream, double mean) {
 }
 
 double random_binomial(rng *stream, double count, double chance) {
+    g_assert(!isnan(chance));
     if (chance <= 0 || count <= 0) return 0;
     if (chance >= 1) return count;
     if (count <= 4) {

@@ -24,9 +24,10 @@ static inline bool could_overflow(const second_load *load, double budget_ru, dou
             gap_ru * gap_ru < 2 * surety * (load->variance + load->tail_ru * gap_ru));
 }
 
-/* The least of a partition's or a key's budgets under these rules. */
+/* The least RU in a second at which these rules refuse anything, or start to count a delay. */
 static inline double tightest_budget_ru(const ts_class *rules, double limit_ru_per_s) {
-    double least = INFINITY;
+    const ts_fairness *fair = &rules->fairness;
+    double least = fair->delay_s > 0 ? fair->free_share * limit_ru_per_s : INFINITY;
     for (const ts_budget *b = rules->budgets; b < rules->budgets + rules->budget_count; b++) {
         double rate = b->ru_per_s + b->share * limit_ru_per_s;
         if (b->scope != TS_PER_CONTAINER && rate < least) least = rate;

@@ -27,6 +27,8 @@ static void stop(void *self) {
         bundling_clear(&x->bundles);
         group_clear(&x->gate);
         vector_free(x->rates);
+        vector_free(x->hot);
+        g_free(x->surveyed);
         g_free(x->routes);
     }
     situation_clear(&f->situation);
@@ -43,43 +45,6 @@ static void stop(void *self) {
 static int64_t next_work_s(void *self) {
     const flow *f = self;
     return f->lingering.count ? f->world->minute_start_s + MINUTE_S : INT64_MAX;
-}
-
-static void weigh_group(const bundling *b, group *g, double budget_ru) {
-    second_load load = {0};
-    for (size_t i = 0; i < g->parts.count; i++) {
-        bundling_add_load(b, g->parts.at[i].source, g->parts.at[i].share, &load);
-    }
-    g->load = load;
-    g->contested = could_overflow(&load, budget_ru, FLOW_SURETY);
-}
-
-static void weigh_gate(flow_container *x) {
-    const bundling *b = &x->bundles;
-    double budget_ru = INFINITY;
-    for (size_t i = 0; i < b->kinds.count; i++) {
-        const ts_class *rules = &b->gate_rules[b->kinds.at[i].route];
-        budget_ru = fmin(budget_ru, tightest_budget_ru(rules, x->gate.limit_ru_per_s));
-    }
-    weigh_group(b, &x->gate, budget_ru);
-    if (!flow_has_gate(x)) x->groups.live.at[0]->contested |= x->gate.contested;
-}
-
-void flow_weigh(flow_container *x) {
-    const store *s = &x->container->store;
-    if (x->resized) {
-        grouping_refresh(&x->groups);
-        for (size_t i = 0; i < x->groups.live.count; i++) {
-            group *g = x->groups.live.at[i];
-            g->limit_ru_per_s = store_limit_of(s, g->members.at[0]);
-        }
-        x->resized = false;
-    }
-    for (size_t i = 0; i < x->groups.live.count; i++) {
-        group *g = x->groups.live.at[i];
-        weigh_group(&x->bundles, g, g->limit_ru_per_s * x->bundles.tightest_share);
-    }
-    if (x->bundles.gate_rules) weigh_gate(x);
 }
 
 static void offer_minute(const flow *f, flow_container *x) {
@@ -165,6 +130,7 @@ static void make(const flow *f, flow_container *x) {
     bundling_start(&x->bundles, f->world, c);
     if (x->bundles.gate_rules) group_make_whole(&x->gate, c);
     x->routes = g_new0(flow_route, c->routes.count);
+    x->surveyed = g_new0(moments, c->sources.count);
     x->heat_step = SIZE_MAX;
 }
 

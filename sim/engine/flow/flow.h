@@ -6,10 +6,6 @@
 #include "engine/engine.h"
 #include "engine/flow/table.h"
 
-/* A group that is passed over would have overflowed in under one second in 10^5. In practice the
- * bound is some twenty times too careful. */
-#define FLOW_SURETY 11.5
-
 /* What the sample stations of one stage saw of a route, scaled to the whole container. */
 typedef struct {
     tally minute, second;
@@ -24,11 +20,20 @@ typedef struct {
     double kept;    /* the share of what passes the gate that the partitions serve */
 } flow_route;
 
+/* A highest second over its mean, which hardly changes while the mean stays near `mean_ru`. */
+typedef struct {
+    double mean_ru, span_s, ratio;
+} peak_memo;
+
 typedef struct {
     container *container;
     bool resized; /* since the groups were last weighed */
     grouping groups;
     bundling bundles;
+    /* The groups that could overflow, be busy or be the worst, while each source stays near its
+     * `surveyed` load. */
+    VECTOR(group *) hot;
+    moments *surveyed;
     group gate;
     flow_route *routes;
     VECTOR(double) rates; /* requests a second, for each of the container's `sending` */
@@ -41,6 +46,7 @@ typedef struct {
 
     bool throttled;                            /* in the open minute */
     double throttled_minutes, unshown_minutes; /* in a row; since the last evidence */
+    peak_memo whole_peak, worst_peak;
     size_t heat_step;
     double heat_load;
 } flow_container;
@@ -58,10 +64,13 @@ typedef struct {
     VECTOR(double) edges, bursts;
 } flow;
 
-/* ---- flow.c */
+/* ---- weigh.c */
 
-/* Sets each group's load from what is offered, and whether it could overflow. */
+/* Sets the load of the `hot` groups from what is offered, and whether they could overflow. */
 void flow_weigh(flow_container *x);
+
+/* The same for all groups. */
+void flow_weigh_all(flow_container *x);
 
 /* Whether a container's budgets need a stage of their own. One partition can hold them itself. */
 static inline bool flow_has_gate(const flow_container *x) {

@@ -8,7 +8,9 @@ static const double EVIDENCE_GAP_SHARE = 0.4, EVIDENCE_GAP_MAX_MINUTES = 120;
 
 /* A heat map is drawn anew only for a minute that is this much worse than its step's worst so far.
  */
-static const double HEAT_GAIN = 1.02;
+static const double HEAT_GAIN = 1.03;
+
+static const double PEAK_DRIFT = 0.02;
 
 static second_moments moments_of(const second_load *load) {
     return (second_moments){load->mean_ru, load->variance, 3 * load->variance * load->tail_ru};
@@ -34,6 +36,7 @@ static void report_heat(const flow *f, flow_container *x, container_minute *minu
     if (step == x->heat_step && minute->worst_load <= x->heat_load * HEAT_GAIN) return;
     x->heat_step = step;
     x->heat_load = minute->worst_load;
+    flow_weigh_all(x);
     minute->has_heat = true;
     memset(minute->heat, 0, sizeof minute->heat);
     for (size_t i = 0; i < x->groups.live.count; i++) {
@@ -45,7 +48,15 @@ static void report_heat(const flow *f, flow_container *x, container_minute *minu
     }
 }
 
-static void report_peaks(const flow *f, const flow_container *x, const group *worst,
+static double highest_second_ru(peak_memo *memo, const second_load *load, double span_s) {
+    if (load->mean_ru <= 0) return 0;
+    if (span_s != memo->span_s || fabs(load->mean_ru - memo->mean_ru) > PEAK_DRIFT * memo->mean_ru) {
+        *memo = (peak_memo){load->mean_ru, span_s, peak_expected(moments_of(load), 1, span_s) / load->mean_ru};
+    }
+    return memo->ratio * load->mean_ru;
+}
+
+static void report_peaks(const flow *f, flow_container *x, const group *worst,
                          container_minute *minute) {
     const world *w = f->world;
     double minute_s = (double)(w->minute_end_s - w->minute_start_s);
@@ -54,12 +65,13 @@ static void report_peaks(const flow *f, const flow_container *x, const group *wo
         bundling_add_load(&x->bundles, i, 1, &whole);
     double spike = whole.mean_ru > 0 ? x->busiest_second_ru / whole.mean_ru : 0;
     minute->busiest_second_ru =
-        fmax(x->busiest_second_ru, peak_expected(moments_of(&whole), 1, minute_s));
+        fmax(x->busiest_second_ru, highest_second_ru(&x->whole_peak, &whole, minute_s));
     double members = (double)worst->members.count, spike_ru = spike * worst->load.mean_ru;
     minute->used_share =
-        fmax(spike_ru, peak_expected(moments_of(&worst->load), 1, minute_s * members)) /
+        fmax(spike_ru, highest_second_ru(&x->worst_peak, &worst->load, minute_s * members)) /
         worst->limit_ru_per_s;
     if (!bills_by_use(w->metrics->containers[x->container->index].size.billing)) return;
+    flow_weigh_all(x);
     double hour_s = fmin(HOUR_S, w->scenario->duration_s);
     for (size_t i = 0; i < x->groups.live.count; i++) {
         const group *g = x->groups.live.at[i];
@@ -81,9 +93,9 @@ static void report_demand(const flow *f, flow_container *x) {
     double whole = (double)(w->minute_end_s - w->minute_start_s) / metrics_minute_s(w->metrics);
     double scale = whole * c->limit.value / level_mean(&c->limit, w);
     double watched = c->watch_share / scale;
-    const group *worst = x->groups.live.at[0];
-    for (size_t i = 0; i < x->groups.live.count; i++) {
-        const group *g = x->groups.live.at[i];
+    const group *worst = x->hot.at[0];
+    for (size_t i = 0; i < x->hot.count; i++) {
+        const group *g = x->hot.at[i];
         if (g->load.mean_ru * worst->limit_ru_per_s > worst->load.mean_ru * g->limit_ru_per_s)
             worst = g;
         if (g->load.mean_ru <= watched * g->limit_ru_per_s) continue;

@@ -32,8 +32,9 @@ static void add_streams(table_entry *e, const situation *s, size_t lane_index, d
 
 /* Over full load a backlog grows by the excess; under it, it wanders. */
 static double warm_up_s(const table_entry *e, const situation *s) {
-    double longest_wait_s = 0, dearest_ru = 0;
+    double longest_wait_s = 0, dearest_ru = 0, delay_s = 0;
     for (const lane *l = s->lanes.at; l < s->lanes.at + s->lanes.count; l++) {
+        delay_s = MAX(delay_s, l->client->rules->fairness.delay_s);
         if (l->client->retries > 0)
             longest_wait_s = MAX(longest_wait_s, (double)l->client->timeout_s);
     }
@@ -42,7 +43,7 @@ static double warm_up_s(const table_entry *e, const situation *s) {
     if (longest_wait_s > 0) {
         settling_s = fmin(2 / gap, 3 * e->noise * e->noise / (gap * gap) + (e->pressure > 1) / gap);
     }
-    return ceil(
+    return ceil(fmin(delay_s, HOUR_S) +
         fmin(WARM_UP_MAX_S, 2 + longest_wait_s + settling_s + 3 * dearest_ru / e->limit_ru_per_s));
 }
 

@@ -51,8 +51,8 @@ static bool serve_stages(flow *f, flow_container *x, bool gated, double seconds)
     for (size_t i = 0; i < count; i++)
         bundles[i].passed = 1 - bundles[i].in_stage[GATE_STAGE].failed;
     bool contested = gated;
-    for (size_t i = 0; i < x->groups.live.count; i++) {
-        const group *g = x->groups.live.at[i];
+    for (size_t i = 0; i < x->hot.count; i++) {
+        const group *g = x->hot.at[i];
         if (g->contested) serve_group(f, x, g, PARTITION_STAGE, seconds);
         contested |= g->contested;
     }

@@ -25,19 +25,33 @@ typedef struct {
     double finest;
 } query;
 
+/* Both are several times as fast as libm's, whose care near zero is not needed. */
+static double quick_sinh(double x) {
+    double grown = exp(x);
+    return (grown - 1 / grown) / 2;
+}
+
+static double quick_asinh(double x) {
+    return copysign(log(fabs(x) + sqrt(x * x + 1)), x);
+}
+
+static double pressure_at(const query *q, double step) {
+    return exp(q->finest * quick_sinh(step * GROWTH));
+}
+
 static const table_entry *entry_at(table *t, const query *q, double step, double weight) {
     const situation *s = q->situation;
-    double pressure = exp(q->finest * sinh(step * GROWTH));
-    double scale = pressure / s->pressures.at[q->sharpest];
+    double own = s->pressures.at[q->sharpest];
+    double scale = s->pressures.count > 1 ? pressure_at(q, step) / own : NAN;
     uint64_t key = index_pair(q->shape + q->sharpest, (uint64_t)(int64_t)step);
     for (size_t i = 0; i < s->pressures.count; i++) {
         if (i == q->sharpest) continue;
         double gap = (s->pressures.at[i] * scale - 1) / MAX(q->finest, OTHER_FINEST_MIN);
-        key = index_pair(key, (uint64_t)(int64_t)floor(asinh(gap) / OTHER_GROWTH + 0.5));
+        key = index_pair(key, (uint64_t)(int64_t)floor(quick_asinh(gap) / OTHER_GROWTH + 0.5));
     }
     size_t number = index_add(&t->index, key);
     if (number == t->entries.count) {
-        table_entry *made = entry_new(s, scale, pressure, key);
+        table_entry *made = entry_new(s, pressure_at(q, step) / own, pressure_at(q, step), key);
         made->used = t->head_start;
         *vector_push(t->entries) = made;
     }
@@ -81,7 +95,7 @@ void table_look_up(table *t, const situation *s, double weight) {
         return;
     }
     query q = query_of(s);
-    double place = asinh(log(s->pressures.at[q.sharpest]) / q.finest) / GROWTH;
+    double place = quick_asinh(log(s->pressures.at[q.sharpest]) / q.finest) / GROWTH;
     double step = floor(place), part = place - step;
     const table_entry *low = entry_at(t, &q, step, weight * (1 - part));
     const table_entry *high = part > 0 ? entry_at(t, &q, step + 1, weight * part) : low;

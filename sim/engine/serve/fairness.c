@@ -29,7 +29,8 @@ static void gather_hot_groups(admission *a, size_t first, size_t end) {
     size_t kept = 0, top = end;
     for (size_t i = 0; i < a->groups.count; i++) {
         hot_group g = a->groups.at[i];
-        bool hot = g.asked_ru > g.group->free_ru + 2 * RU_EPSILON;
+        bool hot = g.asked_ru > g.group->free_ru + 2 * RU_EPSILON &&
+ (double)(g.group->asked_s - g.group->hot_from_s) >= g.group->delay_s;
         g.group->scratch = hot ? kept : SIZE_MAX;
         if (!hot) continue;
         a->groups.at[kept++] = (hot_group){g.group, top, top, .attempts = g.attempts};
@@ -100,8 +101,9 @@ static void admit_free_attempts(admission *a, size_t first, size_t end) {
         groups[k].time = arrival_time(a, &groups[k], groups[k].asked);
     }
     vector_sort(a->groups, by_time);
+    double from = 0;
     for (size_t k = 0; k <= a->groups.count; k++) {
-        double from = k ? groups[k - 1].time : 0, to = k < a->groups.count ? groups[k].time : 1;
+        double to = k < a->groups.count ? groups[k].time : 1;
         for (size_t i = first; i < end; i++) push_until(a, i, false, from, to, 1);
         for (const hot_group *g = groups + k; g < groups + a->groups.count; g++) {
             for (size_t i = g->first; i < g->end; i++) push_until(a, i, true, from, to, g->time);
@@ -109,6 +111,7 @@ static void admit_free_attempts(admission *a, size_t first, size_t end) {
         admit_by_arrival(a, top);
         if (k == a->groups.count) break;
         if (admit_is_open(&groups[k].turned)) admit_some(&groups[k].turned, 1);
+        from = to;
         groups[k].time = NAN;
     }
 }

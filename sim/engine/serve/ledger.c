@@ -29,19 +29,21 @@ static account *find_account(ledger *l, const ts_budget *rule, uint64_t key) {
     return &entry->account;
 }
 
-static fair_group *find_group(ledger *l, const client *c, uint64_t key) {
+static fair_group *find_group(ledger *l, const client *c, uint64_t key, int priority) {
     const ts_fairness *rule = &c->rules->fairness;
     if (rule->by == TS_NO_GROUPS || (rule->by == TS_GROUP_BY_KEY && key == NO_KEY)) return NULL;
     uint64_t owner = rule->by == TS_GROUP_BY_KEY ? key : c->tenant;
     struct ledger_entry *entry =
-        find(l, name_of(GROUP_KIND + rule->by, c->rules->priority, owner), NO_KEY);
+        find(l, name_of(GROUP_KIND + rule->by, priority, owner), NO_KEY);
     entry->free_share = rule->free_share;
-    entry->group = (fair_group){rule->free_share * l->limit_ru_per_s, rule->weight, 0};
+    entry->group.free_ru = rule->free_share * l->limit_ru_per_s;
+    entry->group.weight = rule->weight;
+    entry->group.delay_s = rule->delay_s;
     return &entry->group;
 }
 
-treatment ledger_treatment(station *s, const client *c, uint64_t key) {
-    treatment t = {s->partition, c->rules->priority, .group = find_group(&s->own, c, key)};
+treatment ledger_treatment(station *s, const client *c, uint64_t key, int priority) {
+    treatment t = {s->partition, priority, .group = find_group(&s->own, c, key, priority)};
     for (size_t i = 0; i < c->rules->budget_count; i++) {
         const ts_budget *rule = &c->rules->budgets[i];
         ledger *l = rule->scope == TS_PER_CONTAINER ? s->container : &s->own;
@@ -76,7 +78,8 @@ void ledger_forget(ledger *l, int64_t now_s) {
     for (size_t i = 0; i < l->entries.count; i++) {
         struct ledger_entry *entry = l->entries.at[i];
         const account *a = &entry->account;
-        if (a->rule && (a->debt_ru > 0 || a->rule->bank_s > 0)) {
+        if (a->rule ? a->debt_ru > 0 || a->rule->bank_s > 0
+ : entry->group.delay_s > 0 && entry->group.hot_until_s >= now_s) {
             l->entries.at[kept++] = entry;
             index_add(&l->index, entry->name);
         } else {
@@ -90,7 +93,7 @@ void ledger_divide(ledger *parent, const division *d, int64_t now_s) {
     ledger_forget(parent, now_s);
     for (size_t i = 0; i < parent->entries.count; i++) {
         const struct ledger_entry *entry = parent->entries.at[i];
-        for (int side = 0; side < 2; side++) {
+        for (int side = 0; entry->account.rule && side < 2; side++) {
             double share = entry->key == NO_KEY ? 0.5 : (entry->key >= d->middle) == side;
             find_account(&d->children[side]->own, entry->account.rule, entry->key)->debt_ru =
                 share * entry->account.debt_ru;

@@ -25,7 +25,8 @@ void station_free(station *s) {
 size_t station_cell(station *s, const client *c, uint64_t key) {
     size_t number = index_add(&s->cell_index, index_pair(c->id, key));
     if (number == s->cells.count) {
-        cell made = {c, key, .treatment = ledger_treatment(s, c, key)};
+        cell made = {c, key, .treatment = ledger_treatment(s, c, key, c->rules->priority)};
+        if (c->rules->slip_share > 0) made.slipped = ledger_treatment(s, c, key, c->rules->slip_priority);
         *vector_push(s->cells) = made;
     }
     return number;
@@ -48,6 +49,13 @@ station *station_copy(const station *s) {
     return copy;
 }
 
+void station_use(station *s, double ru, int64_t now_s) {
+    s->interval_ru = (now_s / SCALE_INTERVAL_S == s->interval ? s->interval_ru : 0) + ru;
+    s->interval = now_s / SCALE_INTERVAL_S;
+    s->used_share = MAX(s->used_share, ru / s->own.limit_ru_per_s);
+    s->scaled_share = MAX(s->scaled_share, s->interval_ru / (SCALE_INTERVAL_S * s->own.limit_ru_per_s));
+}
+
 void station_offer(station *s, size_t cell_index, double ru, double count, int64_t now_s) {
     tally *counts = &s->cells.at[cell_index].counts;
     counts->requests += count;
@@ -55,21 +63,35 @@ void station_offer(station *s, size_t cell_index, double ru, double count, int64
     enqueue(s, (batch){cell_index, ru, count, .first_s = now_s, .due_s = now_s});
 }
 
+static void add_claim(admission *a, const treatment *t, batch *b, double count, int64_t now_s) {
+    admit_push(a, (claim){t, b->ru, .served = &b->served}, count);
+    fair_group *group = t->group;
+    if (!group || group->delay_s <= 0) return;
+    group->asked_ru = (group->asked_s == now_s ? group->asked_ru : 0) + count * b->ru;
+    group->asked_s = now_s;
+    if (group->asked_ru <= group->free_ru) return;
+    if (group->hot_until_s < now_s) group->hot_from_s = now_s;
+    group->hot_until_s = now_s + 1;
+}
+
 static void claim_due(admission *a, station *s, int64_t now_s) {
-    vector_reserve(a->claims, a->claims.count + s->batches.count);
     for (size_t i = 0; i < s->batches.count; i++) {
         batch *b = &s->batches.at[i];
         if (b->due_s > now_s) continue;
-        const treatment *t = &s->cells.at[b->cell].treatment;
+        const cell *c = &s->cells.at[b->cell];
+        const treatment *t = &c->treatment;
         for (size_t j = 0; j < t->account_count; j++) {
             if (!t->accounts[j]->open) account_open(t->accounts[j], now_s);
         }
         b->served = 0;
-        if (s->cells.at[b->cell].client->forced) {
+        if (c->client->forced) {
             admit_some(&(claim){t, b->ru, .served = &b->served}, b->count);
             continue;
         }
-        a->claims.at[a->claims.count++] = (claim){t, b->ru, b->count, &b->served, 0};
+        double slip_share = c->client->rules->slip_share;
+        double slipped = slip_share > 0 ? random_binomial(&a->draws, b->count, slip_share) : 0;
+        if (slipped > 0) add_claim(a, &c->slipped, b, slipped, now_s);
+        add_claim(a, t, b, b->count - slipped, now_s);
     }
 }
 
@@ -165,7 +187,7 @@ static void conclude_due(station *s, int64_t now_s, rng *draws) {
     }
     s->batches.count = kept;
     if (s->scattered.count) merge_scattered(s);
-    s->used_share = MAX(s->used_share, used_ru / s->own.limit_ru_per_s);
+    station_use(s, used_ru, now_s);
 }
 
 void stations_serve(admission *a, station *const *stations, size_t count, int64_t now_s) {
@@ -177,7 +199,7 @@ void stations_serve(admission *a, station *const *stations, size_t count, int64_
 bool station_restart_counts(station *s, int64_t now_s) {
     g_autofree cell *old = g_memdup2(s->cells.at, s->cells.count * sizeof *old);
     s->cells.count = 0;
-    s->used_share = 0;
+    s->used_share = s->scaled_share = 0;
     index_clear(&s->cell_index);
     ledger_forget(&s->own, now_s);
     for (size_t i = 0; i < s->batches.count; i++) {

@@ -28,7 +28,7 @@ typedef struct {
 typedef struct {
     const client *client;
     uint64_t key;
-    treatment treatment;
+    treatment treatment, slipped;
     tally counts;
 } cell;
 
@@ -56,6 +56,10 @@ typedef struct {
     int64_t due_s;     /* of its earliest batch, or INT64_MAX */
     double used_share; /* the most of its limit that it used in one second */
     double weight;     /* how many partitions it stands for in wait histograms */
+
+    /* The same as `used_share` over a SCALE_INTERVAL_S, and the interval at hand. */
+    double scaled_share, interval_ru;
+    int64_t interval;
 } station;
 
 station *station_new(uint32_t partition, double limit_ru_per_s, int64_t born_s, ledger *container);
@@ -66,6 +70,9 @@ station *station_copy(const station *s);
 
 /* The index of the cell, which is made if need be. */
 size_t station_cell(station *s, const client *c, uint64_t key);
+
+/* Notes the RU that it served in a second. */
+void station_use(station *s, double ru, int64_t now_s);
 
 /* Adds first attempts to a second. */
 void station_offer(station *s, size_t cell_index, double ru, double count, int64_t now_s);
@@ -95,9 +102,9 @@ void ledger_clear(ledger *l);
 bool ledger_owes(const ledger *l, int64_t now_s);
 
 /* Finds or makes what a client's attempts on a key are charged to and ranked in. */
-treatment ledger_treatment(station *s, const client *c, uint64_t key);
+treatment ledger_treatment(station *s, const client *c, uint64_t key, int priority);
 
-/* Drops what holds no debt and no bank. Every treatment that points into it becomes invalid. */
+/* Drops what has nothing to remember. Every treatment that points into it becomes invalid. */
 void ledger_forget(ledger *l, int64_t now_s);
 
 /* A key's debt follows the key, and the others are halved. */

@@ -1,0 +1,105 @@
+#include "accuracy.h"
+
+#include "base/vector.h"
+#include "support.h"
+#include <gsl/gsl_statistics_double.h>
+#include <math.h>
+#include <stdio.h>
+
+static const double ABSOLUTE = 0.002, RELATIVE = 0.05, STANDARD_ERRORS = 4, START_SLACK_S = 120;
+
+static cJSON *run_at(const cJSON *document, const char *resolution_name, int seed) {
+    cJSON *copy = cJSON_Duplicate(document, true);
+    json_set(copy, "resolution", cJSON_CreateString(resolution_name));
+    json_set(copy, "seed", cJSON_CreateNumber(seed));
+    g_autoptr(cJSON) result = test_run(copy, NULL);
+    ck_assert_str_eq(test_text(result, "resolution"), resolution_name);
+    return cJSON_DetachItemFromObject(result, "models");
+}
+
+static void compare_rate(accuracy *a, const cJSON *flow, GPtrArray *exact, const char *path,
+                         const char *label) {
+    double *values = g_new(double, exact->len);
+    for (guint i = 0; i < exact->len; i++) values[i] = test_number(exact->pdata[i], "%s", path);
+    double mean = gsl_stats_mean(values, 1, exact->len);
+    double standard_error = gsl_stats_sd(values, 1, exact->len) / sqrt(exact->len);
+    g_free(values);
+    double allowed = fmax(ABSOLUTE, RELATIVE * mean) + STANDARD_ERRORS * standard_error;
+    double value = test_number(flow, "%s", path), error = fabs(value - mean);
+    g_array_append_val(a->errors, error);
+    a->rates++;
+    a->worst_share = fmax(a->worst_share, error / allowed);
+    if (error <= allowed) return;
+    a->rates_off++;
+    printf("%s: %s is %g in flow and %g in exact, where %g is allowed\n", label, path, value, mean,
+           allowed);
+}
+
+/* Each incident of one has its match in the other. Those that start together may swap places. */
+static bool have_same_sevs(const cJSON *one, const cJSON *other) {
+    const cJSON *ours = json_find(one, "sev.incidents"), *theirs = json_find(other, "sev.incidents");
+    if (cJSON_GetArraySize(ours) != cJSON_GetArraySize(theirs)) return false;
+    for (const cJSON *a = ours->child; a; a = a->next) {
+        const cJSON *b = theirs->child;
+        while (b && !(json_number(a, "level") == json_number(b, "level") &&
+                      g_str_equal(json_text(a, "container"), json_text(b, "container")) &&
+                      fabs(json_number(a, "start_s") - json_number(b, "start_s")) <= START_SLACK_S)) {
+            b = b->next;
+        }
+        if (!b) return false;
+    }
+    return true;
+}
+
+static void compare_sevs(accuracy *a, const cJSON *model, GPtrArray *exact, const char *label) {
+    bool matched = false;
+    for (guint i = 0; i < exact->len; i++) {
+        const cJSON *one = json_get(exact->pdata[i], model->string);
+        for (guint j = 0; j < i; j++) {
+            if (!have_same_sevs(one, json_get(exact->pdata[j], model->string))) return;
+        }
+        matched = (matched || i == 0) && have_same_sevs(one, model);
+    }
+    a->sev_cases++;
+    if (matched) return;
+    a->sev_off++;
+    printf("%s: the SEVs of %s differ\n", label, model->string);
+}
+
+void accuracy_add(accuracy *a, cJSON *document, int seeds, const char *label) {
+    if (!a->errors) a->errors = g_array_new(false, false, sizeof(double));
+    g_autoptr(cJSON) flow = run_at(document, "flow", 1);
+    g_autoptr(GPtrArray) exact = g_ptr_array_new_with_free_func((GDestroyNotify)cJSON_Delete);
+    for (int seed = 1; seed <= seeds; seed++) g_ptr_array_add(exact, run_at(document, "exact", seed));
+    for (const cJSON *model = flow->child; model; model = model->next) {
+        for (const cJSON *tenant = json_get(model, "tenants")->child; tenant; tenant = tenant->next) {
+            for (int i = 0; i < 2; i++) {
+                g_autofree char *path = g_strdup_printf("%s.tenants.%s.%s", model->string, tenant->string,
+                                                        i ? "failure_rate" : "throttle_rate");
+                compare_rate(a, flow, exact, path, label);
+            }
+        }
+        compare_sevs(a, model, exact, label);
+    }
+    cJSON_Delete(document);
+    fflush(stdout);
+}
+
+static int ascending(const void *a, const void *b) {
+    return COMPARE(*(const double *)a, *(const double *)b);
+}
+
+void accuracy_print(accuracy *a, const char *title) {
+    g_array_sort(a->errors, ascending);
+    const double *sorted = &g_array_index(a->errors, double, 0);
+    printf("| %s | %d of %d | %.5f | %.4f | %.4f | %.0f%% | %d of %d |\n", title,
+           a->rates - a->rates_off, a->rates,
+           gsl_stats_quantile_from_sorted_data(sorted, 1, a->errors->len, 0.5),
+           gsl_stats_quantile_from_sorted_data(sorted, 1, a->errors->len, 0.95),
+           sorted[a->errors->len - 1], 100 * a->worst_share, a->sev_cases - a->sev_off, a->sev_cases);
+    fflush(stdout);
+}
+
+void accuracy_clear(accuracy *a) {
+    g_array_unref(a->errors);
+}

@@ -1,0 +1,16 @@
+/* Compares flow with the mean of exact over many seeds. */
+#pragma once
+
+#include "base/json.h"
+
+typedef struct {
+    int rates, rates_off;  /* throttle and failure rates of tenants */
+    int sev_cases, sev_off; /* models on whose SEVs exact's seeds agree */
+    double worst_share;    /* the largest error, as a share of what is allowed */
+    GArray *errors;        /* of double: each rate's absolute error */
+} accuracy;
+
+/* Adds a scenario, which it frees, and prints what is off under `label`. */
+void accuracy_add(accuracy *a, cJSON *document, int seeds, const char *label);
+void accuracy_print(accuracy *a, const char *title);
+void accuracy_clear(accuracy *a);

@@ -37,13 +37,15 @@ static void compare_rate(accuracy *a, const cJSON *flow, GPtrArray *exact, const
 
 /* Each incident of one has its match in the other. Those that start together may swap places. */
 static bool have_same_sevs(const cJSON *one, const cJSON *other) {
-    const cJSON *ours = json_find(one, "sev.incidents"), *theirs = json_find(other, "sev.incidents");
+    const cJSON *ours = json_find(one, "sev.incidents"),
+                *theirs = json_find(other, "sev.incidents");
     if (cJSON_GetArraySize(ours) != cJSON_GetArraySize(theirs)) return false;
     for (const cJSON *a = ours->child; a; a = a->next) {
         const cJSON *b = theirs->child;
-        while (b && !(json_number(a, "level") == json_number(b, "level") &&
-                      g_str_equal(json_text(a, "container"), json_text(b, "container")) &&
-                      fabs(json_number(a, "start_s") - json_number(b, "start_s")) <= START_SLACK_S)) {
+        while (b &&
+               !(json_number(a, "level") == json_number(b, "level") &&
+                 g_str_equal(json_text(a, "container"), json_text(b, "container")) &&
+                 fabs(json_number(a, "start_s") - json_number(b, "start_s")) <= START_SLACK_S)) {
             b = b->next;
         }
         if (!b) return false;
@@ -70,12 +72,15 @@ void accuracy_add(accuracy *a, cJSON *document, int seeds, const char *label) {
     if (!a->errors) a->errors = g_array_new(false, false, sizeof(double));
     g_autoptr(cJSON) flow = run_at(document, "flow", 1);
     g_autoptr(GPtrArray) exact = g_ptr_array_new_with_free_func((GDestroyNotify)cJSON_Delete);
-    for (int seed = 1; seed <= seeds; seed++) g_ptr_array_add(exact, run_at(document, "exact", seed));
+    for (int seed = 1; seed <= seeds; seed++)
+        g_ptr_array_add(exact, run_at(document, "exact", seed));
     for (const cJSON *model = flow->child; model; model = model->next) {
-        for (const cJSON *tenant = json_get(model, "tenants")->child; tenant; tenant = tenant->next) {
+        for (const cJSON *tenant = json_get(model, "tenants")->child; tenant;
+             tenant = tenant->next) {
             for (int i = 0; i < 2; i++) {
-                g_autofree char *path = g_strdup_printf("%s.tenants.%s.%s", model->string, tenant->string,
-                                                        i ? "failure_rate" : "throttle_rate");
+                g_autofree char *path =
+                    g_strdup_printf("%s.tenants.%s.%s", model->string, tenant->string,
+                                    i ? "failure_rate" : "throttle_rate");
                 compare_rate(a, flow, exact, path, label);
             }
         }
@@ -96,7 +101,8 @@ void accuracy_print(accuracy *a, const char *title) {
            a->rates - a->rates_off, a->rates,
            gsl_stats_quantile_from_sorted_data(sorted, 1, a->errors->len, 0.5),
            gsl_stats_quantile_from_sorted_data(sorted, 1, a->errors->len, 0.95),
-           sorted[a->errors->len - 1], 100 * a->worst_share, a->sev_cases - a->sev_off, a->sev_cases);
+           sorted[a->errors->len - 1], 100 * a->worst_share, a->sev_cases - a->sev_off,
+           a->sev_cases);
     fflush(stdout);
 }
 

@@ -4,10 +4,10 @@
 #include "base/json.h"
 
 typedef struct {
-    int rates, rates_off;  /* throttle and failure rates of tenants */
+    int rates, rates_off;   /* throttle and failure rates of tenants */
     int sev_cases, sev_off; /* models on whose SEVs exact's seeds agree */
-    double worst_share;    /* the largest error, as a share of what is allowed */
-    GArray *errors;        /* of double: each rate's absolute error */
+    double worst_share;     /* the largest error, as a share of what is allowed */
+    GArray *errors;         /* of double: each rate's absolute error */
 } accuracy;
 
 /* Adds a scenario, which it frees, and prints what is off under `label`. */

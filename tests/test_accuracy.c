@@ -37,7 +37,8 @@ START_TEST(random_scenarios_agree) {
     for (int n = 0; n < count; n++) {
         int number = 1000 * (_i + 1) + n;
         g_autofree char *name = g_strdup_printf("scenario %d", number);
-        accuracy_add(&a, random_scenario((uint64_t)number, KINDS[_i].size), is_full() ? 30 : 10, name);
+        accuracy_add(&a, random_scenario((uint64_t)number, KINDS[_i].size), is_full() ? 30 : 10,
+                     name);
     }
     judge(&a, KINDS[_i].title);
 }

@@ -34,7 +34,10 @@ static kind kind_of(const world *w, const bundling *b, const route *r) {
                              rules->priority,
                              rules->fairness.by,
                              rules->fairness.free_share,
-                             rules->fairness.weight, rules->fairness.delay_s, rules->slip_share, rules->slip_priority};
+                             rules->fairness.weight,
+                             rules->fairness.delay_s,
+                             rules->slip_share,
+                             rules->slip_priority};
     kind k = {.route = c->id};
     for (size_t i = 0; i < G_N_ELEMENTS(traits); i++) k.id = mix_number(k.id, traits[i]);
     for (const ts_budget *u = rules->budgets; u < rules->budgets + rules->budget_count; u++) {

@@ -50,8 +50,10 @@ static void report_heat(const flow *f, flow_container *x, container_minute *minu
 
 static double highest_second_ru(peak_memo *memo, const second_load *load, double span_s) {
     if (load->mean_ru <= 0) return 0;
-    if (span_s != memo->span_s || fabs(load->mean_ru - memo->mean_ru) > PEAK_DRIFT * memo->mean_ru) {
-        *memo = (peak_memo){load->mean_ru, span_s, peak_expected(moments_of(load), 1, span_s) / load->mean_ru};
+    if (span_s != memo->span_s ||
+        fabs(load->mean_ru - memo->mean_ru) > PEAK_DRIFT * memo->mean_ru) {
+        *memo = (peak_memo){load->mean_ru, span_s,
+                            peak_expected(moments_of(load), 1, span_s) / load->mean_ru};
     }
     return memo->ratio * load->mean_ru;
 }

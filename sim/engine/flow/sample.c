@@ -43,7 +43,8 @@ static double warm_up_s(const table_entry *e, const situation *s) {
     if (longest_wait_s > 0) {
         settling_s = fmin(2 / gap, 3 * e->noise * e->noise / (gap * gap) + (e->pressure > 1) / gap);
     }
-    return ceil(fmin(delay_s, HOUR_S) +
+    return ceil(
+        fmin(delay_s, HOUR_S) +
         fmin(WARM_UP_MAX_S, 2 + longest_wait_s + settling_s + 3 * dearest_ru / e->limit_ru_per_s));
 }
 

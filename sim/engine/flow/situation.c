@@ -48,7 +48,8 @@ static int first_contested_priority(const situation *s, const bundling *b, stage
         next = INT_MAX;
         for (const piece *p = s->pieces.at; p < s->pieces.at + s->pieces.count; p++) {
             const ts_class *rules = client_of(b, p, at)->rules;
-            int own = rules->slip_share > 0 ? MIN(rules->priority, rules->slip_priority) : rules->priority;
+            int own = rules->slip_share > 0 ? MIN(rules->priority, rules->slip_priority)
+                                            : rules->priority;
             if (own <= priority) load_add(&load, &p->offered);
             if (own > priority) next = MIN(next, own);
             dearest_ru = MAX(dearest_ru, b->sources[b->bundles.at[p->bundle].source].dearest_ru);

@@ -46,7 +46,8 @@ void flow_weigh_all(flow_container *x) {
     for (size_t i = 0; i < x->groups.live.count; i++) {
         group *g = x->groups.live.at[i];
         double budget_ru = g->limit_ru_per_s * x->bundles.tightest_share / SURVEY_DRIFT;
-        if (g->load.mean_ru >= hot_load * g->limit_ru_per_s || could_overflow(&g->load, budget_ru, SURETY)) {
+        if (g->load.mean_ru >= hot_load * g->limit_ru_per_s ||
+            could_overflow(&g->load, budget_ru, SURETY)) {
             *vector_push(x->hot) = g;
         }
     }
@@ -65,8 +66,9 @@ void flow_weigh(flow_container *x) {
     bool drifted = x->resized;
     for (size_t i = 0; i < x->container->sources.count; i++) {
         const moments *now = &x->bundles.sources[i].offered, *then = &x->surveyed[i];
-        drifted |= has_drifted(now->ru, then->ru) ||
-                   has_drifted(now->ru_squared + now->burst_variance, then->ru_squared + then->burst_variance);
+        drifted |=
+            has_drifted(now->ru, then->ru) || has_drifted(now->ru_squared + now->burst_variance,
+                                                          then->ru_squared + then->burst_variance);
     }
     if (drifted) {
         flow_weigh_all(x);

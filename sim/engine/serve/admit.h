@@ -10,7 +10,8 @@
 /* Attempts that are ranked together by what they have asked for: see ts_fairness. */
 typedef struct {
     double free_ru, weight, delay_s;
-    /* With a delay: what it has asked for in its last second, and its run of seconds past its share. */
+    /* With a delay: what it has asked for in its last second, and its run of seconds past its
+     * share. */
     double asked_ru;
     int64_t asked_s, hot_from_s, hot_until_s;
     size_t scratch;

@@ -30,7 +30,7 @@ static void gather_hot_groups(admission *a, size_t first, size_t end) {
     for (size_t i = 0; i < a->groups.count; i++) {
         hot_group g = a->groups.at[i];
         bool hot = g.asked_ru > g.group->free_ru + 2 * RU_EPSILON &&
- (double)(g.group->asked_s - g.group->hot_from_s) >= g.group->delay_s;
+                   (double)(g.group->asked_s - g.group->hot_from_s) >= g.group->delay_s;
         g.group->scratch = hot ? kept : SIZE_MAX;
         if (!hot) continue;
         a->groups.at[kept++] = (hot_group){g.group, top, top, .attempts = g.attempts};

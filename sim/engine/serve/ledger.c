@@ -33,8 +33,7 @@ static fair_group *find_group(ledger *l, const client *c, uint64_t key, int prio
     const ts_fairness *rule = &c->rules->fairness;
     if (rule->by == TS_NO_GROUPS || (rule->by == TS_GROUP_BY_KEY && key == NO_KEY)) return NULL;
     uint64_t owner = rule->by == TS_GROUP_BY_KEY ? key : c->tenant;
-    struct ledger_entry *entry =
-        find(l, name_of(GROUP_KIND + rule->by, priority, owner), NO_KEY);
+    struct ledger_entry *entry = find(l, name_of(GROUP_KIND + rule->by, priority, owner), NO_KEY);
     entry->free_share = rule->free_share;
     entry->group.free_ru = rule->free_share * l->limit_ru_per_s;
     entry->group.weight = rule->weight;
@@ -79,7 +78,7 @@ void ledger_forget(ledger *l, int64_t now_s) {
         struct ledger_entry *entry = l->entries.at[i];
         const account *a = &entry->account;
         if (a->rule ? a->debt_ru > 0 || a->rule->bank_s > 0
- : entry->group.delay_s > 0 && entry->group.hot_until_s >= now_s) {
+                    : entry->group.delay_s > 0 && entry->group.hot_until_s >= now_s) {
             l->entries.at[kept++] = entry;
             index_add(&l->index, entry->name);
         } else {

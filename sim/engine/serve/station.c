@@ -26,7 +26,8 @@ size_t station_cell(station *s, const client *c, uint64_t key) {
     size_t number = index_add(&s->cell_index, index_pair(c->id, key));
     if (number == s->cells.count) {
         cell made = {c, key, .treatment = ledger_treatment(s, c, key, c->rules->priority)};
-        if (c->rules->slip_share > 0) made.slipped = ledger_treatment(s, c, key, c->rules->slip_priority);
+        if (c->rules->slip_share > 0)
+            made.slipped = ledger_treatment(s, c, key, c->rules->slip_priority);
         *vector_push(s->cells) = made;
     }
     return number;
@@ -53,7 +54,8 @@ void station_use(station *s, double ru, int64_t now_s) {
     s->interval_ru = (now_s / SCALE_INTERVAL_S == s->interval ? s->interval_ru : 0) + ru;
     s->interval = now_s / SCALE_INTERVAL_S;
     s->used_share = MAX(s->used_share, ru / s->own.limit_ru_per_s);
-    s->scaled_share = MAX(s->scaled_share, s->interval_ru / (SCALE_INTERVAL_S * s->own.limit_ru_per_s));
+    s->scaled_share =
+        MAX(s->scaled_share, s->interval_ru / (SCALE_INTERVAL_S * s->own.limit_ru_per_s));
 }
 
 void station_offer(station *s, size_t cell_index, double ru, double count, int64_t now_s) {

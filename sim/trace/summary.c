@@ -60,8 +60,7 @@ static void note_filled_in(const trace *t, cJSON *notes) {
     }
     const char *first, *second;
     if (roster_find_twins(&t->in.tenants, &first, &second)) {
-        note(notes, "\"%s\" and \"%s\" look alike, but count as two tenants.", first,
-             second);
+        note(notes, "\"%s\" and \"%s\" look alike, but count as two tenants.", first, second);
     }
 }
 

@@ -45,19 +45,28 @@ static double figure(const cJSON *model, const char *path) {
     return result_number(result_figures(model), path);
 }
 
+/* By bad tenant-minutes and not by incidents, since one shared incident hits many tenants. */
 static int compare_outcomes(const cJSON *a, const cJSON *b) {
     int order = COMPARE(figure(a, "sev.sev1") > 0, figure(b, "sev.sev1") > 0);
-    static const char *const THEN[] = {"sev.tenant_minutes", "sev.sev1", "sev.sev2", "sev.sev3"};
+    static const char *const THEN[] = {"sev.tenant_minutes", "sev.sev3"};
     for (size_t i = 0; !order && i < G_N_ELEMENTS(THEN); i++) {
         order = COMPARE(figure(a, THEN[i]), figure(b, THEN[i]));
     }
     return order;
 }
 
-static void append_outcome(GString *text, const cJSON *model) {
-    g_autofree char *counts = summary_sev_counts(result_figures(model));
-    double minutes = figure(model, "sev.tenant_minutes");
-    g_string_append(text, counts);
+/* What all the models that did as `like` did have in common. */
+static void append_outcome(GString *text, const cJSON *models, const cJSON *like) {
+    g_autofree char *counts = summary_sev_counts(result_figures(like));
+    double minutes = figure(like, "sev.tenant_minutes");
+    bool same = true;
+    EACH(model, models) {
+        g_autofree char *own = summary_sev_counts(result_figures(model));
+        same &= compare_outcomes(model, like) != 0 || g_str_equal(own, counts);
+    }
+    g_string_append(text, same                           ? counts
+                          : figure(like, "sev.sev1") > 0 ? "at least one SEV1"
+                                                         : "SEVs but no SEV1");
     if (minutes > 0) {
         g_string_append_printf(text, " (%s)", format_several(minutes, "bad tenant-minute").text);
     }
@@ -76,7 +85,7 @@ static void append_group(GString *text, const cJSON *models, const cJSON *like, 
     }
     if (named < count) g_string_append_printf(text, " and %zu more", count - named);
     g_string_append_printf(text, " fare%s %s, with ", count == 1 ? "s" : "", how);
-    append_outcome(text, like);
+    append_outcome(text, models, like);
 }
 
 static void append_cost(GString *text, const cJSON *models, const cJSON *best) {
@@ -127,7 +136,7 @@ void summary_add_verdict(document *d, const cJSON *result) {
     g_autoptr(GString) text = g_string_new(result_seeds(result) > 1 ? "On average: " : "");
     if (compare_outcomes(best, worst) == 0) {
         g_string_append_printf(text, "%s has ", models->next ? "Each model" : models->string);
-        append_outcome(text, best);
+        append_outcome(text, models, best);
     } else {
         append_group(text, models, best, "best");
         g_string_append_c(text, ' ');

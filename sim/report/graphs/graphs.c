@@ -2,8 +2,8 @@
 
 #include "base/nearest.h"
 #include "base/parallel.h"
+#include "catalog.h"
 #include "report/graphs/kinds.h"
-#include "tenantsim.h"
 #include <math.h>
 
 typedef struct {
@@ -35,6 +35,27 @@ static const graph_kind RESULT_KINDS[] = {
 static const char *const MODEL_COLOURS[SLIDE_MODELS_MAX] = {
     "#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9",
     "#332288", "#882255", "#999933", "#44aa99", "#aa4499", "#000000"};
+
+/* A model that is called after a preset has that preset's colour in every result. The others take
+ * those that are left, in turn. */
+static const char *colour_of(const cJSON *models, const cJSON *wanted) {
+    bool taken[SLIDE_MODELS_MAX] = {0};
+    size_t others = 0, spare = SLIDE_MODELS_MAX,
+           presets = MIN(BUILT_IN_CATALOG.preset_count, SLIDE_MODELS_MAX - 1);
+    bool before = true;
+    EACH(model, models) {
+        size_t i = 0;
+        while (i < presets && !g_str_equal(BUILT_IN_CATALOG.presets[i].name, model->string)) i++;
+        if (i < presets && model == wanted) return MODEL_COLOURS[i];
+        if (i < presets) taken[i] = true;
+        spare -= i < presets;
+        before &= model != wanted;
+        others += before && i == presets;
+    }
+    size_t colour = 0;
+    for (others %= MAX(spare, 1); taken[colour] || others-- > 0;) colour++;
+    return MODEL_COLOURS[colour];
+}
 
 void slide_title(canvas *c, const slide *s, const char *title, const char *note) {
     g_autofree char *subtitle = g_strjoin("  ·  ", result_name(s->result), note, NULL);
@@ -83,8 +104,9 @@ static bool add_graph(GPtrArray *graphs, const graph_kind *kind, const slide *s,
 
 static void add_kind(GPtrArray *graphs, const graph_kind *kind, const cJSON *result,
                      graph_request request) {
-    const cJSON *model =
+    const cJSON *models =
         result_members(result, result_is_sweep(result) ? "points.0.models" : "models");
+    const cJSON *model = models;
     size_t parts = !kind->in_parts     ? 1
                    : request.parts_max ? request.parts_max
                                        : SIZE_MAX,
@@ -97,7 +119,7 @@ static void add_kind(GPtrArray *graphs, const graph_kind *kind, const cJSON *res
     for (size_t page = 1; page <= pages; page++) {
         slide s = {result, .duration_s = fmin(fmax(duration_s, 1), TS_DURATION_MAX_S)};
         for (; model && index * pages < total * page; model = model->next, index++) {
-            s.colours[s.count] = MODEL_COLOURS[index % SLIDE_MODELS_MAX];
+            s.colours[s.count] = colour_of(models, model);
             s.models[s.count++] = model;
         }
         for (; s.part < parts && add_graph(graphs, kind, &s, drawn + 1, request.format); s.part++)

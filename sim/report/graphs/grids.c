@@ -53,9 +53,8 @@ bool draw_tenants(canvas *c, const slide *s) {
                               g.rows, units_count(names->len).text)
             : g_strdup("Failure and throttle rate of each tenant");
     series_title(c, s, title);
-    const legend_entry entries[] = {
-        {"requests failed (thick, in the model's colour)", GREY, MARK_LINE},
-        {"attempts throttled", FAINT_INK, MARK_HAIR}};
+    const legend_entry entries[] = {{"requests failed (in colour)", GREY, MARK_LINE},
+                                    {"attempts throttled", FAINT_INK, MARK_HAIR}};
     series_legend(c, s, entries, G_N_ELEMENTS(entries), false);
     c->top += 24;
     canvas_axis_titles(c, g, axis_time(s->duration_s, 1).title,

@@ -4,7 +4,7 @@
 #include "base/vector.h"
 #include <math.h>
 
-#define MARK_RADIUS 11.0
+#define MARK_RADIUS 12.0
 enum { LABELS_MAX = 24, POINTS_LABELLED_MAX = 2000 };
 
 typedef struct {
@@ -42,7 +42,7 @@ static bool is_free(const areas *taken, area box, area place) {
 /* Beside the mark if there is room, and else stacked above it. With none, it is left out. */
 static bool place_label(canvas *c, areas *taken, area place, area beside, const char *text,
                         const char *colour) {
-    const double height = 20;
+    const double height = 22;
     text_style style = {14, 320, .colour = colour, .bold = true};
     double width = canvas_text_width(style, text);
     for (int rise = 0; rise <= 6; rise++) {
@@ -61,6 +61,7 @@ static bool place_label(canvas *c, areas *taken, area place, area beside, const 
 
 static void add_labels(canvas *c, const slide *s, const dots *all, area place, axis x, axis y) {
     areas taken = {0};
+    const dot *last = NULL;
     for (size_t i = 0; i < all->count && all->count <= POINTS_LABELLED_MAX; i++) {
         *vector_push(taken) =
             (area){place.x + place.width * axis_share(x, all->at[i].usd) - MARK_RADIUS,
@@ -69,7 +70,9 @@ static void add_labels(canvas *c, const slide *s, const dots *all, area place, a
     }
     for (size_t i = 0, marks = taken.count, placed = 0; i < marks && placed < LABELS_MAX; i++) {
         const dot *d = &all->at[i];
-        if (!d->best) continue;
+        bool repeats = d->point && last && last->usd == d->usd && last->minutes == d->minutes;
+        if (!d->best || repeats) continue;
+        last = d;
         g_autofree char *text =
             d->point ? sweep_point_name(d->point, SIZE_MAX) : g_strdup(s->models[d->model]->string);
         placed += place_label(c, &taken, place, taken.at[i], text, s->colours[d->model]);
@@ -121,7 +124,7 @@ bool draw_cost_against_sevs(canvas *c, const slide *s) {
         const dot *d = &all.at[i];
         if (i == 0 || d->model != d[-1].model || d->best != d[-1].best) {
             /* Later models are smaller, so that those that agree all show. */
-            double size = (d->best ? 2.2 : 1.6) * (1 - 0.5 * (double)d->model / (double)s->count);
+            double size = (d->best ? 2.8 : 1.8) * (1 - 0.5 * (double)d->model / (double)s->count);
             panel_plot(c, "monthly_usd tenant_minutes",
                        "with points pointtype %d pointsize %.2f linewidth 1.5 linecolor rgb '%s'",
                        d->best ? 7 : 6, size, s->colours[d->model]);

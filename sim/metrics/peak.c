@@ -7,7 +7,8 @@
 
 /* Below this many jumps their chances are added up; above it the normal curve, skewed, is close. */
 static const double FEW_JUMPS = 20;
-static const double EULER = 0.5772156649;
+/* The mean of the highest of n values is passed by one with about this chance / n: e^-0.5772. */
+static const double MEAN_TAIL = 0.5615;
 
 typedef struct {
     double base_ru_per_s, jump_ru_per_s, jumps, intervals;
@@ -27,15 +28,21 @@ static double many_jumps(double mean, double tail) {
     return fmax(0, mean + z * sqrt(mean) + (z * z - 1) / 6);
 }
 
+/* 1 - (1 - chance)^tries, nearly. Flow asks for this every minute, where a logarithm would show. */
+static double chance_of_any(double chance, double tries) {
+    double x = tries * chance * (1 + chance / 2);
+    return 1 - 1 / (1 + x * (1 + x * (0.5 + x * (1.0 / 6 + x * (1.0 / 24)))));
+}
+
 double peak_expected(second_moments second, double interval_s, double span_s) {
     jump_model m = fit(second, interval_s, span_s);
     double most = 0;
     if (m.jumps >= FEW_JUMPS) {
-        most = many_jumps(m.jumps, -expm1(-exp(-EULER) / m.intervals));
+        most = many_jumps(m.jumps, MEAN_TAIL / (m.intervals + MEAN_TAIL / 2));
     } else {
         double chance = exp(-m.jumps), above = 1 - chance;
-        for (int count = 1; above * m.intervals > 1e-4; count++) {
-            most += above * m.intervals > 10 ? 1 : -expm1(m.intervals * log1p(-above));
+        for (int count = 1; above * m.intervals > 1e-3; count++) {
+            most += chance_of_any(above, m.intervals);
             chance *= m.jumps / count;
             above -= chance;
         }

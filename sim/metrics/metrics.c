@@ -135,6 +135,10 @@ void metrics_resized(metrics *m, size_t container, container_size size, double n
     if (c->start.partitions == 0) {
         c->start = size;
         c->first_spare_ru_per_s = size.capacity_ru_per_s;
+    } else if (now_s < metrics_minute_s(m)) {
+        /* The first minute's mean, in case it has no traffic and is never closed. */
+        c->first_spare_ru_per_s += (size.capacity_ru_per_s - c->size.capacity_ru_per_s) *
+                                   (1 - now_s / metrics_minute_s(m));
     }
     c->former_limit_ru_per_s = former_limit(c, &size);
     c->size = size;

@@ -182,12 +182,12 @@ static bool is_contested(const exact *e, const lot *l) {
            (p->station && ledger_owes(&p->station->own, e->now_s));
 }
 
-static void serve_outright(const lot *l) {
+static void serve_outright(const lot *l, int64_t now_s) {
     station *s = exact_station(l->container, l->partition);
     size_t index = station_cell(s, l->client, NO_KEY);
     tally all = {.requests = l->count, .ru_offered = l->ru, .served = l->count, .ru_served = l->ru};
     tally_add(&s->cells.at[index].counts, &all, 1);
-    s->used_share = MAX(s->used_share, partition_of(l)->second_ru / s->own.limit_ru_per_s);
+    station_use(s, l->ru, now_s);
 }
 
 /* True if its rows need a second look. */
@@ -199,7 +199,7 @@ static bool decide_lot(exact *e, lot *l) {
     }
     l->contested = is_contested(e, l);
     if (!l->contested) {
-        serve_outright(l);
+        serve_outright(l, e->now_s);
         return l->dominated;
     }
     exact_due_station(e, l->container, l->partition);

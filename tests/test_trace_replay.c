@@ -49,6 +49,7 @@ START_TEST(load_splits_a_partition_unless_one_key_makes_it) {
     g_autoptr(cJSON) result = replay("log.csv --model phase3 --set models.phase3.partitions=1 "
                                      "--set models.phase3.split_time=1m");
     ck_assert_double_eq(test_number(result, "models.phase3.containers.shared.splits"), !_i);
+    ck_assert_double_eq_tol(test_number(result, "models.phase3.normalized_ru"), 0.9, 1e-9);
 }
 
 START_TEST(a_launch_lies_over_recorded_traffic) {

@@ -193,6 +193,9 @@ cJSON *fit_scenario(const cJSON *document, const scenario *s, const trace *recor
     json_add_number(out, "version", FORMAT_VERSION);
     if (s->name) cJSON_AddStringToObject(out, "name", s->name);
     cJSON_AddStringToObject(out, "duration", units_time(s->duration_s).text);
+    /* Under the seed that generated a trace, its bursts would come again on top of their own mark
+     * on the busiest minutes. */
+    json_add_number(out, "seed", fmod(s->seed + 1000, 0x1p53));
     cJSON *keyspaces = move_member(given, "keyspaces", out);
     cJSON *tenants = move_member(given, "tenants", out);
     json_merge(out, given);

@@ -188,6 +188,7 @@ static void serve_outright(const lot *l, int64_t now_s) {
     tally all = {.requests = l->count, .ru_offered = l->ru, .served = l->count, .ru_served = l->ru};
     tally_add(&s->cells.at[index].counts, &all, 1);
     station_use(s, l->ru, now_s);
+    s->used_share = MAX(s->used_share, partition_of(l)->second_ru / s->own.limit_ru_per_s);
 }
 
 /* True if its rows need a second look. */

@@ -160,7 +160,7 @@ static cJSON *random_keyspace(recipe *r) {
 static cJSON *random_sev(recipe *r) {
     cJSON *sev = cJSON_CreateObject();
     json_add_number(sev, "standard", ONE_OF(r, 0.01, 0.01, 0.1));
-    json_add_number(sev, "for", 60 * ceil(moment(r, 0, 1) / 60));
+    json_add_number(sev, "for", 60 * ceil(moment(r, 0, 1.6) / 60));
     json_add_number(sev, "quiet", 60 * ceil(moment(r, 0, 0.5) / 60));
     return sev;
 }

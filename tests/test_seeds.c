@@ -71,7 +71,7 @@ END_TEST
 
 START_TEST(one_seed_claims_no_interval) {
     g_autoptr(cJSON) result = run_seeds(near_the_limit(1), 1, 1);
-    ck_assert(cJSON_IsNull(json_find(result, "models.phase1.seeds.failure_rate.low")));
+    ck_assert_int_eq(cJSON_GetArraySize(json_find(result, "models.phase1.seeds.failure_rate")), 1);
 }
 END_TEST
 

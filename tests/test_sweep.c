@@ -141,7 +141,7 @@ static const char *const REFUSALS[][2] = {
     {"--vary tenants.ap.ru=1 -o out", "the nearest is \"app\""},
     {"--vary tenants.app.rate=1,000,2,000 -o out", "twice"},
     {"--vary seed=1 --vary seed=2 -o out", "twice"},
-    {"--vary seed=$(seq -s, 11) --seeds 100000 -o out", "the limit is 1,000,000"},
+    {"--vary seed=$(seq -s, 11) --seeds 100000 -o out", "1,100,000 runs; the limits"},
     {"--shard 2/2 -o out", "from 0 to 1"},
     {"--set trace.file=- -o out", "only once"},
     {"--set trace.file=. -o out", "lies in the input"},

@@ -31,6 +31,7 @@ void spread_add(spread *s, double value) {
 static cJSON *interval(double mean, double low, double high) {
     cJSON *out = cJSON_CreateObject();
     json_add_number(out, "mean", mean);
+    if (isnan(low)) return out;
     json_add_number(out, "low", low);
     json_add_number(out, "high", high);
     return out;
@@ -39,15 +40,13 @@ static cJSON *interval(double mean, double low, double high) {
 /* Student's interval for the mean, cut to the values that the figure can take. */
 static cJSON *summarize(const spread *s, const char *path) {
     if (s->count == 0) return cJSON_CreateNull();
-    double deviation = NAN, low = NAN, high = NAN;
-    if (s->count > 1) {
-        bool headroom = g_str_has_prefix(path, "headroom");
-        deviation = sqrt(s->squares / (s->count - 1));
-        double reach = gsl_cdf_tdist_Qinv(UPPER_TAIL, s->count - 1) * deviation / sqrt(s->count);
-        low = fmax(s->mean - reach, headroom ? -INFINITY : 0);
-        high = fmin(s->mean + reach, headroom || g_str_has_suffix(path, "_rate") ? 1 : INFINITY);
-    }
-    cJSON *out = interval(s->mean, low, high);
+    if (s->count == 1) return interval(s->mean, NAN, NAN);
+    bool headroom = g_str_has_prefix(path, "headroom");
+    double deviation = sqrt(s->squares / (s->count - 1));
+    double reach = gsl_cdf_tdist_Qinv(UPPER_TAIL, s->count - 1) * deviation / sqrt(s->count);
+    double most = headroom || g_str_has_suffix(path, "_rate") ? 1 : INFINITY;
+    cJSON *out = interval(s->mean, fmax(s->mean - reach, headroom ? -INFINITY : 0),
+                          fmin(s->mean + reach, most));
     json_add_number(out, "sd", deviation);
     json_add_number(out, "min", s->min);
     json_add_number(out, "max", s->max);

@@ -3,7 +3,7 @@
 
 #include "run/run.h"
 
-enum { SWEEP_RUNS_MAX = 1000000 };
+enum { SWEEP_POINTS_MAX = 100000, SWEEP_RUNS_MAX = 1000000 };
 
 /* The names of the JSON summary and the CSV one, and NULL. */
 extern const char *const SWEEP_SUMMARIES[];

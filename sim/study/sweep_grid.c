@@ -56,10 +56,10 @@ static bool read_axes(sweep *w, GError **error) {
         if (!add_axis(w, *text, error)) return false;
         points *= (double)w->axes.at[w->axes.count - 1].count;
     }
-    if (points * w->options->seeds > SWEEP_RUNS_MAX) {
-        return fail_input(error, "the grid has %s runs; the limit is %s",
-                          units_count(points * w->options->seeds).text,
-                          units_count(SWEEP_RUNS_MAX).text);
+    if (points > SWEEP_POINTS_MAX || points * w->options->seeds > SWEEP_RUNS_MAX) {
+        return fail_input(error, "the grid has %s points and %s runs; the limits are %s and %s",
+                          units_count(points).text, units_count(points * w->options->seeds).text,
+                          units_count(SWEEP_POINTS_MAX).text, units_count(SWEEP_RUNS_MAX).text);
     }
     w->point_count = (size_t)points;
     w->run_count = w->point_count * w->options->seeds;

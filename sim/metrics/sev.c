@@ -37,10 +37,9 @@ static void close_episode(sev_log *log, sev_watch *watch) {
     e->verdict = ballot_count(&watch->votes, CAUSE_UNDER_PROVISIONED);
     /* It belongs to the incident that brought it down. */
     if (e->verdict.cause == CAUSE_DEPENDENCY) e->container = e->verdict.scene.container;
-    if (is_outage(log, e) && e->tenant->tier == TS_OFFLINE) {
-        watch->starved = true;
-    } else if (is_outage(log, e)) {
-        *vector_push(log->outages) = *e;
+    if (is_outage(log, e)) {
+        watch->had_outage = true;
+        if (e->tenant->tier != TS_OFFLINE) *vector_push(log->outages) = *e;
     }
     e->bad_minutes = watch->explained_failed = watch->unexplained_failed = 0;
 }

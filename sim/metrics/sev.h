@@ -39,7 +39,7 @@ typedef struct {
     ballot votes;
     double explained_failed, unexplained_failed; /* of its own, up to and since the last evidence */
     double threshold;
-    bool starved;
+    bool had_outage; /* which for an offline tenant means that it was starved */
 } sev_watch;
 
 typedef struct {

@@ -103,7 +103,7 @@ static cJSON *tenant_figures(const metrics *m, size_t index) {
     double rise = t->peak_demand_ru_per_s - t->first_demand_ru_per_s;
     result_add(object, "headroom_used", spare > 0 ? rise / spare : NAN);
     cJSON_AddItemToObject(object, "worst_partition", worst_partition(&t->worst_partition));
-    cJSON_AddBoolToObject(object, "starved", m->sev.watches[index].starved);
+    cJSON_AddBoolToObject(object, "starved", t->offline && m->sev.watches[index].had_outage);
     expect_add_windows(object, m->windows, index);
     return object;
 }

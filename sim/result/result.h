@@ -20,6 +20,8 @@ void result_add_costs(cJSON *model, const metrics *m);
 void result_add_cause(cJSON *object, const metrics *m, const verdict *why,
                       const char *what_happened);
 
+const char *result_cause_name(cause why);
+
 /* Newly allocated. A key with no known text goes by its place in the hash range. */
 char *result_key_text(const metrics *m, size_t container, uint64_t key);
 

@@ -141,6 +141,10 @@ static const struct {
                          [CAUSE_REGION_LOSS] = {"region_loss", say_region_loss},
                          [CAUSE_SLOW_JOB] = {"slow_job", say_slow_job}};
 
+const char *result_cause_name(cause why) {
+    return CAUSES[why].name;
+}
+
 char *result_key_text(const metrics *m, size_t container, uint64_t key) {
     char *text = m->key_text(m->owner, container, key);
     return text ? text : g_strdup_printf("#%016" G_GINT64_MODIFIER "x", key);

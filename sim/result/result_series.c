@@ -25,22 +25,31 @@ static const struct {
     {"partition_limit", offsetof(model_step, limit_ru_per_s), false},
 };
 
+typedef struct {
+    const tenant_metrics *figures;
+    int tier_in_sev; /* TS_OFFLINE if it was in none */
+} candidate;
+
 static int worst_first(const void *left, const void *right) {
-    const tenant_metrics *a = *(tenant_metrics *const *)left, *b = *(tenant_metrics *const *)right;
-    int order = COMPARE(tally_failure_rate(&b->total), tally_failure_rate(&a->total));
+    const candidate *one = left, *other = right;
+    const tenant_metrics *a = one->figures, *b = other->figures;
+    int order = COMPARE(one->tier_in_sev, other->tier_in_sev);
+    if (!order) order = COMPARE(tally_failure_rate(&b->total), tally_failure_rate(&a->total));
     if (!order) order = COMPARE(tally_throttle_rate(&b->total), tally_throttle_rate(&a->total));
     return order ? order : COMPARE(a, b);
 }
 
 static cJSON *tenant_series(const metrics *m) {
-    VECTOR(const tenant_metrics *) throttled = {0};
+    VECTOR(candidate) throttled = {0};
     for (size_t i = 0; i < m->scenario->tenant_count; i++) {
-        if (m->tenants[i].total.throttled >= 0.5) *vector_push(throttled) = &m->tenants[i];
+        if (m->tenants[i].total.throttled < 0.5) continue;
+        int tier = m->sev.watches[i].had_outage ? m->scenario->tenants[i]->tier : TS_OFFLINE;
+        *vector_push(throttled) = (candidate){&m->tenants[i], tier};
     }
     vector_sort(throttled, worst_first);
     cJSON *tenants = cJSON_CreateObject();
     for (size_t i = 0; i < MIN(throttled.count, TENANT_SERIES_MAX); i++) {
-        const tenant_metrics *t = throttled.at[i];
+        const tenant_metrics *t = throttled.at[i].figures;
         cJSON *own = cJSON_AddObjectToObject(tenants, m->scenario->tenants[t - m->tenants]->name);
         cJSON *failure = cJSON_AddArrayToObject(own, "failure_rate");
         cJSON *throttle = cJSON_AddArrayToObject(own, "throttle_rate");

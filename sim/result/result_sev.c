@@ -11,6 +11,7 @@ typedef struct {
     double start_s, end_s;
     size_t order;
     cJSON *figures;
+    bool has_cause[CAUSE_COUNT];
 } entry;
 
 typedef VECTOR(entry) entries;
@@ -22,7 +23,7 @@ static cJSON *add_incident(entries *list, int level, const char *container, doub
     cJSON_AddStringToObject(object, "container", container);
     result_add(object, "start_s", start_s);
     result_add(object, "end_s", end_s);
-    entry made = {level, start_s, end_s, list->count, object};
+    entry made = {level, start_s, end_s, list->count, .figures = object};
     *vector_push(*list) = made;
     return object;
 }
@@ -85,7 +86,10 @@ static void add_outages(entries *list, const metrics *m, const incident *whole) 
     double share = requests / (all_until - whole->outages->before.all);
     add_blast_radius(object, hit.count, fmin(1, result_rounded(share, 6)));
     cJSON *tenants = cJSON_AddObjectToObject(object, "tenants");
-    for (size_t i = 0; i < hit.count; i++) add_outage(tenants, m, &hit.at[i]);
+    for (size_t i = 0; i < hit.count; i++) {
+        add_outage(tenants, m, &hit.at[i]);
+        list->at[list->count - 1].has_cause[hit.at[i].verdict.cause] = true;
+    }
     index_free(&numbers);
     vector_free(hit);
 }
@@ -98,6 +102,7 @@ static void add_late_job(entries *list, const metrics *m, const job_record *job)
     cJSON *object =
         add_incident(list, LATE_JOB_LEVEL, m->containers[job->container].name, e.start_s, e.end_s);
     add_blast_radius(object, 1, NAN);
+    list->at[list->count - 1].has_cause[job->verdict.cause] = true;
     g_autofree char *what = g_strdup_printf("%s missed its deadline at %s by %s%s", e.tenant->name,
                                             units_time(e.start_s).text, units_time(late_s).text,
                                             isnan(run->finish_s) ? " or more" : "");
@@ -108,6 +113,16 @@ static void add_late_job(entries *list, const metrics *m, const job_record *job)
 static int by_start(const void *left, const void *right) {
     const entry *a = left, *b = right;
     return a->start_s != b->start_s ? COMPARE(a->start_s, b->start_s) : COMPARE(a->order, b->order);
+}
+
+static cJSON *count_causes(const entries *list) {
+    cJSON *counts = cJSON_CreateObject();
+    for (cause why = 0; why < CAUSE_COUNT; why++) {
+        double count = 0;
+        for (size_t i = 0; i < list->count; i++) count += list->at[i].has_cause[why];
+        result_add(counts, result_cause_name(why), count);
+    }
+    return counts;
 }
 
 cJSON *result_sev(const metrics *m) {
@@ -135,6 +150,7 @@ cJSON *result_sev(const metrics *m) {
     result_add(sev, "sev3", by_level[LATE_JOB_LEVEL]);
     result_add(sev, "minutes", minutes);
     result_add(sev, "tenant_minutes", tenant_minutes);
+    cJSON_AddItemToObject(sev, "causes", count_causes(&list));
     cJSON_AddItemToObject(sev, "incidents", incidents);
     vector_free(list);
     return sev;

@@ -71,7 +71,7 @@ static void report_station(exact *e, const exact_container *x, const station *s)
         throttled |= part->counts.throttled > 0;
     }
     if (throttled) give_evidence(e->world, c, s);
-    exact_note_peak(e, x, s->partition, s->used_share, s->used_share);
+    exact_note_peak(e, x, s->partition, s->used_share, s->scaled_share);
 }
 
 static void report_stations(exact *e, exact_container *x) {

@@ -21,6 +21,18 @@ const ts_setting SCENARIO_SETTINGS[] = {
     {"keyspaces", TS_MAP, offsetof(scenario, keyspaces), "{}",
      .help = "sets of keys that tenants can share", .max = TENANTS_MAX, .rows = KEYSPACE_SETTINGS,
      .item_size = sizeof(keyspace_spec)},
+    {"regions", TS_MAP, offsetof(scenario, regions), "{}",
+     .help = "the account's regions, each with the full throughput and data; the first takes the "
+             "writes",
+     .max = REGIONS_MAX, .rows = REGION_SETTINGS, .item_size = sizeof(region_spec)},
+    {"multi_write", TS_BOOL, offsetof(scenario, multi_write), "false",
+     .help = "every region takes its own clients' writes"},
+    {"write_failover", TS_TIME, offsetof(scenario, write_failover_s), "\"1h\"",
+     .help = "how long writes fail once the one write region is lost, rounded up to a minute",
+     .max = TS_DURATION_MAX_S, .assumed = true},
+    {"consistency", TS_CHOICE, offsetof(scenario, consistency), "\"session\"",
+     .help = "the account's level; the first two double the default charge of a read or query",
+     .choices = CONSISTENCY_NAMES},
     {"trace", TS_OPTIONAL, offsetof(scenario, trace), .help = "recorded traffic",
      .rows = TRACE_SETTINGS},
     {"tenants", TS_MAP, offsetof(scenario, declared_tenants), "{}",
@@ -30,6 +42,8 @@ const ts_setting SCENARIO_SETTINGS[] = {
      .rows = SEV_SETTINGS},
     {"prices", TS_GROUP, offsetof(scenario, prices), .help = "what the bill is worked out from",
      .rows = PRICE_SETTINGS},
+    {"people", TS_OWN_READER, offsetof(scenario, declared_people),
+     .help = "the people who work under every model: `launch_planning` and `on_call`"},
     {"models", TS_OWN_READER, offsetof(scenario, declared_models),
      .help = "named models to compare; by default all the presets"},
     {"expect", TS_MAP, offsetof(scenario, expect), "{}",
@@ -45,23 +59,29 @@ static void list_tenant(scenario *s, tenant_spec *tenant) {
     s->tenant_count = s->tenant_list->len;
 }
 
+static bool finish_tenant(const scenario *s, settings_reader *reader, tenant_spec *tenant) {
+    return tenant_spec_finish(reader, tenant,
+                              &(tenant_context){s->keyspaces, s->regions, s->consistency});
+}
+
 static bool read_parts(scenario *s, settings_reader *reader, const cJSON *document) {
     if (!settings_read(reader, document, &(settings_part){SCENARIO_SETTINGS, s}, 1, s->resolved)) {
         return false;
     }
+    if (!region_specs_finish(reader, s->regions)) return false;
     tenant_spec *declared = s->declared_tenants.items;
     for (size_t i = 0; i < s->declared_tenants.count; i++) {
         list_tenant(s, &declared[i]);
-        if (!tenant_spec_finish(reader, &declared[i], s->keyspaces)) return false;
+        if (!finish_tenant(s, reader, &declared[i])) return false;
     }
     if (!s->trace.on && (s->tenant_count == 0 || isnan(s->duration_s))) {
         settings_enter(reader, s->tenant_count == 0 ? "tenants" : "duration");
         return settings_fail(reader, "is missing, and there is no trace to take it from");
     }
     s->duration_s = ceil(s->duration_s);
-    json_set(s->resolved, "models", cJSON_CreateObject());
-    s->models = model_specs_read(reader, g_steal_pointer(&s->declared_models), s->catalog,
-                                 json_get(s->resolved, "models"), &s->model_count);
+    model_sources from = {g_steal_pointer(&s->declared_models),
+                          g_steal_pointer(&s->declared_people), s->folder, s->catalog};
+    s->models = model_specs_read_all(reader, &from, s->resolved, &s->model_count);
     return s->models && expect_specs_check(reader, s->expect);
 }
 
@@ -140,7 +160,7 @@ tenant_spec *scenario_add_tenant(scenario *s, const char *name, GError **error) 
     tenant->name = settings_keep_text(&reader, name);
     g_autoptr(cJSON) defaults = cJSON_CreateObject();
     if (!settings_read(&reader, NULL, &(settings_part){TENANT_SETTINGS, tenant}, 1, defaults) ||
-        !tenant_spec_finish(&reader, tenant, s->keyspaces)) {
+        !finish_tenant(s, &reader, tenant)) {
         return NULL;
     }
     list_tenant(s, tenant);
@@ -150,6 +170,24 @@ tenant_spec *scenario_add_tenant(scenario *s, const char *name, GError **error) 
 void scenario_set_duration(scenario *s, double duration_s) {
     s->duration_s = duration_s;
     json_set(s->resolved, "duration", cJSON_CreateNumber(duration_s));
+}
+
+const char *scenario_region_lost(const scenario *s, double time_s) {
+    const region_spec *regions = s->regions.items;
+    for (size_t i = 0; i < s->regions.count; i++) {
+        if (region_is_down(&regions[i], time_s)) return regions[i].name;
+    }
+    return NULL;
+}
+
+/* A trace does not say where its rows came from, or which are writes. */
+static bool check_recorded_region(const scenario *s, const tenant_spec *tenant, GError **error) {
+    const region_spec *first = s->regions.items;
+    if (!tenant->recorded || !s->regions.count || !first->down.count) return true;
+    return fail_input(error,
+                      "%s: regions.%s.down: a trace's rows all go to the first region and cannot "
+                      "fail over; `fit` the trace, and add the regions to that scenario",
+                      s->origin, first->name);
 }
 
 static bool check_dependencies(const scenario *s, const tenant_spec *tenant, GError **error) {
@@ -162,9 +200,14 @@ static bool check_dependencies(const scenario *s, const tenant_spec *tenant, GEr
 }
 
 bool scenario_check_tenants(const scenario *s, GError **error) {
+    g_autoptr(GString) path = g_string_new(NULL);
+    settings_reader reader = {s->origin, path, s->owned, error};
     for (size_t i = 0; i < s->tenant_count; i++) {
-        const tenant_spec *tenant = s->tenants[i];
-        if (!check_dependencies(s, tenant, error)) return false;
+        tenant_spec *tenant = s->tenants[i];
+        if (!tenant_spec_fit_duration(&reader, tenant, s->duration_s) ||
+            !check_dependencies(s, tenant, error) || !check_recorded_region(s, tenant, error)) {
+            return false;
+        }
         if (tenant_spec_has_traffic(tenant)) continue;
         nearest best = {.word = tenant->name};
         for (size_t j = 0; j < s->tenant_count; j++) {

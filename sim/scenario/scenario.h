@@ -20,6 +20,10 @@ typedef struct {
     double seed;
     int resolution;
     ts_list keyspaces; /* of keyspace_spec */
+    ts_list regions;   /* of region_spec; empty stands for one */
+    bool multi_write;
+    double write_failover_s;
+    int consistency;
     trace_spec trace;
     sev_spec sev;
     price_spec prices;
@@ -36,7 +40,7 @@ typedef struct {
     cJSON *resolved;    /* the same scenario with every default written out */
 
     ts_list declared_tenants;
-    const cJSON *declared_models;
+    const cJSON *declared_models, *declared_people;
     GPtrArray *owned, *tenant_list;
     GHashTable *tenant_by_name;
 } scenario;
@@ -58,8 +62,11 @@ tenant_spec *scenario_find_tenant(const scenario *s, const char *name);
 tenant_spec *scenario_add_tenant(scenario *s, const char *name, GError **error);
 void scenario_set_duration(scenario *s, double duration_s);
 
-/* Checks what can be known only once the trace has named its tenants. */
+/* Checks and completes what depends on the tenants and the duration, which a trace may give. */
 bool scenario_check_tenants(const scenario *s, GError **error);
+
+/* The name of a region that is down at this time, or NULL. */
+const char *scenario_region_lost(const scenario *s, double time_s);
 
 /* Sets the error to "FILE: no tenant is called NAME..." at `path` if there is none. */
 tenant_spec *scenario_require_tenant(const scenario *s, const char *name, const char *path,

@@ -1,40 +1,43 @@
-/* The settings of tenants and of the keyspaces that they share. */
+/* The settings of a tenant. */
 #pragma once
 
-#include "scenario/settings.h"
-
-typedef struct {
-    const char *name;
-    double keys, zipf;
-} keyspace_spec;
+#include "scenario/region_spec.h"
+#include "scenario/request_spec.h"
+#include "scenario/workload_spec.h"
 
 typedef struct {
     bool on;
-    double swing, peak_s;
-} daily_spec;
-
-/* Where requests go: to a keyspace, to one key, or with neither each to a key of its own. */
-typedef struct {
-    const char *keyspace_name, *key;
-    const keyspace_spec *keyspace;
-} keys_spec;
-
-typedef struct {
-    double share, ru;
-    keys_spec keys;
-} mix_spec;
+    double first_s, max_s, jitter;
+} backoff_spec;
 
 typedef struct {
     const char *name;
     int tier;
+    double priority;
+
     ts_curve rate; /* requests a second */
     double repeat_s;
     daily_spec daily;
-    double burstiness, scale, ru;
+    growth_spec growth;
+    double burstiness, scale;
+    ts_list launches; /* of launch_spec */
+    hot_keys_spec hot_keys;
+    job_spec job;
+    ts_list regions; /* of names */
+
+    double ru;
+    charge_spec charge;
     keys_spec keys;
     ts_list mix; /* of mix_spec, with defaults filled in and shares that add up to 1; never empty */
-    ts_curve storage; /* GB */
+
+    ts_curve stated_storage, storage; /* GB; the second with its growth */
+    growth_spec storage_growth;
+    double storage_skew;
+
     double retries, timeout_s;
+    backoff_spec backoff;
+    double retry_budget, rate_limit_ru_per_s; /* NAN for none */
+
     double sev_threshold;
     ts_list depends_on; /* of names */
 
@@ -42,10 +45,23 @@ typedef struct {
     bool recorded; /* the trace has rows of it */
 } tenant_spec;
 
-extern const ts_setting KEYSPACE_SETTINGS[], TENANT_SETTINGS[];
+extern const ts_setting TENANT_SETTINGS[];
 extern const char *const TIER_NAMES[];
 
-/* Checks the rules that span several settings, and finds its keyspace. */
-bool tenant_spec_finish(settings_reader *reader, tenant_spec *tenant, ts_list keyspaces);
+/* What a tenant's settings may refer to. */
+typedef struct {
+    ts_list keyspaces, regions;
+    int consistency;
+} tenant_context;
+
+/* Checks the rules that span several settings, and fills in the defaults that depend on others. */
+bool tenant_spec_finish(settings_reader *reader, tenant_spec *tenant,
+                        const tenant_context *context);
+
+/* The same for what depends on the duration. */
+bool tenant_spec_fit_duration(settings_reader *reader, tenant_spec *tenant, double duration_s);
 
 bool tenant_spec_has_traffic(const tenant_spec *tenant);
+
+/* The weight of a region among its clients. */
+double tenant_spec_region_weight(const tenant_spec *tenant, const region_spec *region);

@@ -42,3 +42,12 @@ void calendar_open(calendar *c, int64_t minute) {
     }
     c->active.count = kept;
 }
+
+void calendar_rest(calendar *c, size_t index, double until_s) {
+    for (size_t i = 0; i < c->active.count; i++) {
+        if (c->active.at[i] != index) continue;
+        c->active.at[i] = c->active.at[--c->active.count];
+        if (isfinite(until_s)) sleep_from(c, index, until_s);
+        return;
+    }
+}

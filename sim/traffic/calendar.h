@@ -20,3 +20,6 @@ int64_t calendar_next_minute(const calendar *c);
 
 /* Minutes must rise, and none that calendar_next_minute names may be passed over. */
 void calendar_open(calendar *c, int64_t minute);
+
+/* Passes over an active feed from the next minute on, until `until_s`. */
+void calendar_rest(calendar *c, size_t index, double until_s);

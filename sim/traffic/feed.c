@@ -13,9 +13,9 @@ span span_between(double from_s, double to_s) {
     return (span){from_s, to_s, cos(phase), sin(phase)};
 }
 
-void feed_set_daily(feed *f, double swing, double peak_s) {
-    f->swing_cos = swing * cos(day_phase(peak_s));
-    f->swing_sin = swing * sin(day_phase(peak_s));
+void feed_add_daily(feed *f, double swing, double peak_s) {
+    f->swing_cos += swing * cos(day_phase(peak_s));
+    f->swing_sin += swing * sin(day_phase(peak_s));
 }
 
 static double period_start_s(const feed *f, double time_s) {
@@ -37,11 +37,14 @@ static double curve_requests(const feed *f, double from_s, double to_s) {
 
 double feed_requests(const feed *f, const span *s) {
     double daily = 1 + f->swing_cos * s->day_cos + f->swing_sin * s->day_sin;
-    return daily > 0 ? f->scale * daily * curve_requests(f, s->from_s, s->to_s) : 0;
+    if (daily <= 0) return 0;
+    double requests = f->scale * daily * curve_requests(f, s->from_s, s->to_s);
+    return f->growth_per_s == 0 ? requests
+                                : requests * exp(f->growth_per_s * (s->from_s + s->to_s) / 2);
 }
 
 double feed_rate_max(const feed *f) {
-    return f->scale * (1 + hypot(f->swing_cos, f->swing_sin)) * curve_max(f->rate);
+    return f->scale * f->growth_max * (1 + hypot(f->swing_cos, f->swing_sin)) * curve_max(f->rate);
 }
 
 double feed_next_active_s(const feed *f, double from_s) {

@@ -49,7 +49,7 @@ static uint64_t *hash_ranks(const char *stem, size_t count) {
 }
 
 /* Positions are uniform, so a counting sort into buckets leaves only a few keys to order. */
-static placed_keys *place(const char *stem, double zipf, size_t count) {
+static placed_keys *place(const char *stem, double zipf, double after_rank, size_t count) {
     placed_keys *placed = g_new0(placed_keys, 1);
     unsigned bits = g_bit_storage(count / 4);
     size_t buckets = (size_t)1 << bits;
@@ -61,7 +61,7 @@ static placed_keys *place(const char *stem, double zipf, size_t count) {
     for (size_t b = 1; b <= buckets; b++) starts[b] += starts[b - 1];
     for (size_t i = 0; i < count; i++) {
         keys[--starts[positions[i] >> placed->shift]] =
-            (placed_key){positions[i], pow((double)i + 1, -zipf)};
+            (placed_key){positions[i], (double)i < after_rank ? 0 : pow((double)i + 1, -zipf)};
     }
     g_free(positions);
     for (size_t i = 1; i < count; i++) {
@@ -110,12 +110,13 @@ void key_cache_free(key_cache *cache) {
     g_free(cache);
 }
 
-const placed_keys *key_cache_get(key_cache *cache, const char *stem, double zipf, size_t count) {
-    g_autofree char *name = g_strdup_printf("%zu %a %s", count, zipf, stem);
+const placed_keys *key_cache_get(key_cache *cache, const char *stem, double zipf, double after_rank,
+                                 size_t count) {
+    g_autofree char *name = g_strdup_printf("%zu %a %a %s", count, zipf, after_rank, stem);
     g_mutex_lock(&cache->lock);
     placed_keys *placed = g_hash_table_lookup(cache->by_name, name);
     if (!placed) {
-        placed = place(stem, zipf, count);
+        placed = place(stem, zipf, after_rank, count);
         g_hash_table_insert(cache->by_name, g_steal_pointer(&name), placed);
     }
     g_mutex_unlock(&cache->lock);

@@ -20,5 +20,6 @@ typedef struct key_cache key_cache;
 key_cache *key_cache_new(void);
 void key_cache_free(key_cache *cache);
 
-/* Key r is the text `stem` followed by r. */
-const placed_keys *key_cache_get(key_cache *cache, const char *stem, double zipf, size_t count);
+/* Key r is the text `stem` followed by r. Those up to `after_rank` weigh nothing. */
+const placed_keys *key_cache_get(key_cache *cache, const char *stem, double zipf, double after_rank,
+                                 size_t count);

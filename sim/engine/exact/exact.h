@@ -90,6 +90,9 @@ void exact_report(exact *e, exact_container *x);
 void exact_watch(exact *e, exact_container *x);
 void exact_deal_second(exact *e, exact_container *x);
 
+/* Shows the container's jobs and retry budgets the outcomes before the second at hand. */
+void exact_steer(exact *e, exact_container *x);
+
 /* Deals out what the unwatched partitions have served since the last call. */
 void exact_flush(exact *e, exact_container *x);
 

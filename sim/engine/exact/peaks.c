@@ -87,7 +87,7 @@ static void draw_unwatched(exact *e, const exact_container *x, size_t spans) {
     for (size_t i = 0; i < c->sending.count; i++) {
         const route *r = &c->routes.at[c->sending.at[i]];
         add_route(&sources[r->source], e->arrivals[r->stream - w->traffic->streams.at].in_second,
-                  r->stream->ru, minute_s);
+                  r->ru, minute_s);
     }
     for (size_t i = 0; i < c->sources.count; i++) {
         if (sources[i].moments.mean_ru > 0)

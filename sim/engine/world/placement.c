@@ -2,7 +2,7 @@
  * model's `containers`. */
 #include "engine/world/world.h"
 
-enum { HIGH_PRIORITY, LOW_PRIORITY };
+enum { COPY_PRIORITY = -1, HIGH_PRIORITY, LOW_PRIORITY };
 
 typedef struct {
     world *world;
@@ -25,7 +25,7 @@ static ts_class classify(const ts_catalog *catalog, const container_settings *se
 }
 
 static ts_tenant describe(const tenant_spec *tenant, int row_priority) {
-    int own = tenant->tier == TS_OFFLINE ? LOW_PRIORITY : HIGH_PRIORITY;
+    int own = (int)tenant->priority;
     const int by_row[] = {[TRACE_TENANT_PRIORITY] = own,
                           [TRACE_HIGH_PRIORITY] = HIGH_PRIORITY,
                           [TRACE_LOW_PRIORITY] = MAX(own, LOW_PRIORITY)};
@@ -63,16 +63,30 @@ static container *container_called(placer *p, const char *name, double from_s) {
     return c;
 }
 
+/* Copies of writes go before all else. They get no more than a partition's limit, since the region
+ * that took them cannot have served more. */
+static void set_rules(const ts_catalog *catalog, stay *s) {
+    ts_budget own = {RATE_LIMIT_BUDGET + (int)s->tenant->index, TS_PER_CONTAINER,
+                     .ru_per_s = s->tenant->rate_limit_ru_per_s};
+    for (int row = 0; row < TRACE_PRIORITIES; row++) {
+        ts_class *rules = &s->rules[row];
+        *rules = classify(catalog, s->container->settings, describe(s->tenant, row));
+        if (isnan(own.ru_per_s)) continue;
+        g_assert(rules->budget_count < TS_BUDGETS_MAX);
+        rules->budgets[rules->budget_count++] = own;
+    }
+    s->copy_rules =
+        (ts_class){s->rules->container, s->rules->tenant_keys, .priority = COPY_PRIORITY,
+                   .budgets = {s->rules->budgets[0]}, .budget_count = 1};
+}
+
 static void add_stay(placer *p, const tenant_spec *tenant, const char *name, double from_s,
                      double to_s) {
     world *w = p->world;
     if (from_s >= MIN(to_s, w->scenario->duration_s)) return;
     stay *s = g_new(stay, 1);
     *s = (stay){tenant, container_called(p, name, from_s), from_s, .to_s = to_s};
-    for (int row = 0; row < TRACE_PRIORITIES; row++) {
-        s->rules[row] =
-            classify(w->scenario->catalog, s->container->settings, describe(tenant, row));
-    }
+    set_rules(w->scenario->catalog, s);
     *vector_push(w->stays) = s;
     *vector_push(s->container->stays) = s;
     if (from_s == 0) w->homes[tenant->index] = s;

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { NAMED_KEYS_MAX = 1 << 17, PLACED_KEYS_MIN = 256 };
+enum { NAMED_KEYS_MAX = 1 << 17, PLACED_KEYS_MIN = 256, PLACED_DATA_KEYS_MAX = 1 << 20 };
 
 /* A key is named if a rule about keys would catch more than this share of its attempts. */
 static const double CAUGHT_SHARE_MIN = 1e-3;
@@ -15,13 +15,41 @@ static const double CAUGHT_SHARE_MIN = 1e-3;
 static const double HIDDEN_SHARE_OF_LIMIT = 5e-4, HIDDEN_SHARE_OF_NOISE = 0.25;
 static const double UNPLACED_KEY_SHARE_OF_LIMIT = 5e-3;
 
-key_source source_new(keys_spec keys, char *text) {
-    return (key_source){keys.keyspace, keys.key != NULL, .text = text};
+/* The tenant's name goes before the first level, which makes that a text. */
+static void hash_typed(key_source *s, keys_spec keys, const char *owner) {
+    g_autoptr(cJSON) key = json_parse(keys.key, "key", NULL);
+    bool has_levels = cJSON_IsArray(key);
+    if (keys.subkeys && has_levels)
+        s->prefix_width = key_prefix_width((size_t)cJSON_GetArraySize(key));
+    if (*owner && !has_levels) return;
+    if (*owner) {
+        g_autofree char *json = g_strchomp(json_print(key->child));
+        g_autofree char *text =
+            g_strconcat(owner, key->child->valuestring ? key->child->valuestring : json, NULL);
+        cJSON_ReplaceItemInArray(key, 0, cJSON_CreateString(text));
+    }
+    s->position = key_position_of(key);
+}
+
+key_source source_new(keys_spec keys, const char *tenant) {
+    const char *name = keys.keyspace ? keys.keyspace->name : keys.key;
+    g_autofree char *owner = name && tenant ? g_strconcat(tenant, "/", NULL) : g_strdup("");
+    key_source s = {keys.keyspace, keys.key && !keys.subkeys,
+                    g_strconcat(owner, name, keys.keyspace ? "-" : "", NULL),
+                    .after_rank = keys.after_rank,
+                    .prefix_width = keys.subkeys ? key_prefix_width(1) : 0};
+    s.position = keys.key ? key_position(s.text, strlen(s.text)) : NO_KEY;
+    if (keys.typed) hash_typed(&s, keys, owner);
+    s.identity = g_strdup_printf("%d %" G_GUINT64_FORMAT " %.0f %.0f %s", keys.subkeys, s.position,
+                                 keys.keyspace ? keys.keyspace->keys : 0, s.after_rank, s.text);
+    return s;
 }
 
 void source_clear(key_source *s) {
     g_free(s->text);
+    g_free(s->identity);
     vector_free(s->named);
+    vector_free(s->prefixes);
 }
 
 double rules_key_threshold_ru(const ts_class *rules, double limit_ru_per_s) {
@@ -46,7 +74,7 @@ void source_use_add(source_use *use, const client *c, double rate, double bursti
 }
 
 static double share_of(const key_source *s, double rank) {
-    return pow(rank, -s->keyspace->zipf) * s->share_per_weight;
+    return rank <= s->after_rank ? 0 : pow(rank, -s->keyspace->zipf) * s->share_per_weight;
 }
 
 static bool needs_name(double share, const source_use *use, double limit_ru_per_s) {
@@ -80,18 +108,19 @@ static double count_to_place(const key_source *s, const source_use *use,
 }
 
 static char *text_of(const key_source *s, double rank) {
-    return s->one_key ? g_strdup(s->text) : g_strdup_printf("%s%.0f", s->text, rank);
+    return !s->keyspace ? g_strdup(s->text) : g_strdup_printf("%s%.0f", s->text, rank);
 }
 
 static void name_key(key_source *s, double rank, double share) {
     g_autofree char *text = text_of(s, rank);
-    *vector_push(s->named) = (named_key){key_position(text, strlen(text)), share, rank};
+    named_key key = {s->keyspace ? key_position(text, strlen(text)) : s->position, share, rank};
+    *(s->prefix_width ? vector_push(s->prefixes) : vector_push(s->named)) = key;
 }
 
 /* A tenant's one key may be a key of this keyspace, and must then be the same key in both. */
 static void name_shared_keys(key_source *s, double named_ranks, const source_setting *around) {
     for (const key_source *o = around->sources; o < around->sources + around->source_count; o++) {
-        if (!o->one_key || !g_str_has_prefix(o->text, s->text)) continue;
+        if (o->position == NO_KEY || !g_str_has_prefix(o->text, s->text)) continue;
         const char *digits = o->text + strlen(s->text);
         guint64 rank;
         if (*digits != '0' &&
@@ -106,35 +135,61 @@ static int by_position(const void *a, const void *b) {
     return COMPARE(((const named_key *)a)->position, ((const named_key *)b)->position);
 }
 
-void source_place(key_source *s, const source_use *use, const source_setting *around) {
-    if (s->one_key) name_key(s, 1, 1);
-    if (!s->keyspace) {
-        s->even_share = !s->one_key;
-        return;
-    }
+/* False if it has no keyspace, and so nothing more to place. */
+static bool begin_placing(key_source *s) {
+    if (s->position != NO_KEY) name_key(s, 1, 1);
+    s->even_share = s->position == NO_KEY;
+    if (!s->keyspace) return false;
+    s->share_per_weight = 1 / zipf_sum(s->keyspace->zipf, s->after_rank, s->keyspace->keys);
+    return true;
+}
+
+static void end_placing(key_source *s, double count, key_cache *cache) {
     const keyspace_spec *space = s->keyspace;
-    s->share_per_weight = 1 / zipf_sum(space->zipf, 0, space->keys);
-    double ranks = 0;
-    while (ranks < MIN(space->keys, NAMED_KEYS_MAX) &&
-           needs_name(share_of(s, ranks + 1), use, around->limit_ru_per_s)) {
+    vector_sort(s->named, by_position);
+    vector_sort(s->prefixes, by_position);
+    s->placed_count = count;
+    s->placed = key_cache_get(cache, s->text, space->zipf, s->after_rank, (size_t)count);
+    s->even_share = zipf_sum(space->zipf, count, space->keys) * s->share_per_weight;
+    const named_key *keys = s->prefix_width ? s->prefixes.at : s->named.at;
+    for (size_t i = 0; i < s->named.count + s->prefixes.count; i++) {
+        if (keys[i].rank > count) s->even_share -= keys[i].share;
+    }
+}
+
+void source_place(key_source *s, const source_use *use, const source_setting *around) {
+    if (!begin_placing(s)) return;
+    double ranks = s->after_rank;
+    while (ranks < MIN(s->keyspace->keys, NAMED_KEYS_MAX) &&
+           (needs_name(share_of(s, ranks + 1), use, around->limit_ru_per_s) ||
+            (s->prefix_width && ranks < PLACED_KEYS_MIN))) {
         ranks++;
         name_key(s, ranks, share_of(s, ranks));
     }
     name_shared_keys(s, ranks, around);
-    vector_sort(s->named, by_position);
-    s->placed_count = count_to_place(s, use, around);
-    s->placed = key_cache_get(around->cache, s->text, space->zipf, (size_t)s->placed_count);
-    s->even_share = zipf_sum(space->zipf, s->placed_count, space->keys) * s->share_per_weight;
-    for (size_t i = 0; i < s->named.count; i++) {
-        if (s->named.at[i].rank > s->placed_count) s->even_share -= s->named.at[i].share;
-    }
+    end_placing(s, count_to_place(s, use, around), around->cache);
 }
 
-static size_t named_below(const key_source *s, uint64_t position) {
-    size_t low = 0, high = s->named.count;
+void source_place_data(key_source *s, double notable_share, key_cache *cache) {
+    if (!begin_placing(s)) return;
+    double keys = s->keyspace->keys, count = PLACED_KEYS_MIN;
+    for (double rank = s->after_rank + 1;
+         rank <= MIN(keys, NAMED_KEYS_MAX) && share_of(s, rank) > notable_share;) {
+        name_key(s, rank, share_of(s, rank));
+        rank++;
+    }
+    while (count < MIN(keys, PLACED_DATA_KEYS_MAX) &&
+           share_of(s, count) > UNPLACED_KEY_SHARE_OF_LIMIT * notable_share) {
+        count *= 4;
+    }
+    end_placing(s, MIN(count, keys), cache);
+}
+
+static size_t count_below(const named_key *keys, size_t count, uint64_t position) {
+    size_t low = 0, high = count;
     while (low < high) {
         size_t middle = (low + high) / 2;
-        if (s->named.at[middle].position < position) {
+        if (keys[middle].position < position) {
             low = middle + 1;
         } else {
             high = middle;
@@ -143,10 +198,26 @@ static size_t named_below(const key_source *s, uint64_t position) {
     return low;
 }
 
+/* A prefix counts evenly over its range, and not at the point where it was placed. */
+static double prefix_correction(const key_source *s, uint64_t low, uint64_t high) {
+    double share = 0;
+    size_t first = count_below(s->prefixes.at, s->prefixes.count, low - low % s->prefix_width);
+    for (const named_key *k = s->prefixes.at + first; k < s->prefixes.at + s->prefixes.count; k++) {
+        uint64_t from = source_prefix_low(s, k);
+        if (from >= high) break;
+        uint64_t overlap = MIN(high, from + s->prefix_width) - MAX(low, from);
+        share += k->share * (double)overlap / (double)s->prefix_width;
+        if (k->rank <= s->placed_count && low <= k->position && k->position < high)
+            share -= k->share;
+    }
+    return share;
+}
+
 source_part source_within(const key_source *s, uint64_t low, uint64_t high) {
-    size_t first = named_below(s, low), end = first;
+    size_t first = count_below(s->named.at, s->named.count, low), end = first;
     double share = s->even_share * (double)(high - low) / (double)POSITION_END;
     if (s->placed) share += placed_weight(s->placed, low, high) * s->share_per_weight;
+    if (s->prefixes.count) share += prefix_correction(s, low, high);
     for (; end < s->named.count && s->named.at[end].position < high; end++) {
         if (s->named.at[end].rank <= s->placed_count) share -= s->named.at[end].share;
     }

@@ -14,16 +14,20 @@ typedef struct {
 typedef struct {
     const keyspace_spec *keyspace; /* or NULL */
     bool one_key;
-    char *text; /* the one key, or what comes before a rank */
+    char *text;        /* the one key or prefix, or what comes before a rank */
+    char *identity;    /* the same for the same set of keys */
+    uint64_t position; /* of the one key or prefix, or NO_KEY */
+    double after_rank;
+    uint64_t prefix_width; /* 0 unless each of its keys is the prefix of many */
 
-    VECTOR(named_key) named; /* by position */
+    VECTOR(named_key) named, prefixes; /* by position; it has one kind or the other */
     const placed_keys *placed;
     double placed_count, share_per_weight;
     double even_share;
 } key_source;
 
-/* Takes `text`. */
-key_source source_new(keys_spec keys, char *text);
+/* With a `tenant`, keys are stored as TENANT/key. */
+key_source source_new(keys_spec keys, const char *tenant);
 void source_clear(key_source *s);
 
 /* The most that a container's traffic asks of a source, which decides how finely it is known. */
@@ -43,6 +47,13 @@ typedef struct {
 } source_setting;
 
 void source_place(key_source *s, const source_use *use, const source_setting *around);
+
+/* The same for data, of which a key with more than `notable_share` is named. */
+void source_place_data(key_source *s, double notable_share, key_cache *cache);
+
+static inline uint64_t source_prefix_low(const key_source *s, const named_key *prefix) {
+    return prefix->position - prefix->position % s->prefix_width;
+}
 
 /* The part of a source that lies in one range of positions. */
 typedef struct {

@@ -9,6 +9,9 @@
 
 typedef struct container container;
 
+/* A tenant's `rate_limit` is the budget with this id plus its index. */
+enum { RATE_LIMIT_BUDGET = 1000 };
+
 typedef enum {
     ROUTE_PLAIN,       /* each first attempt is a request */
     ROUTE_JOB,         /* refused work goes back to the pool */
@@ -23,16 +26,28 @@ typedef struct {
     size_t source;
     double share, ru; /* attempts for each request of its feed, and the cost of one */
     route_kind kind;
+    container *container;
     tally uncounted; /* for world_steer: outcomes in this minute that world_count has not had */
+    struct route_state *state; /* NULL if its outcomes are only added up */
 } route;
 
-/* A tenant's time in a container. */
+/* Where a stream goes for a time. */
+typedef struct {
+    const stream *stream;
+    double from_s, to_s;
+    container *container; /* NULL while no region takes it */
+    size_t route;
+    bool tended; /* it has no route, or one with a state */
+} leg;
+
+/* A tenant's time in a container, which is that of the first region. */
 typedef struct {
     const tenant_spec *tenant;
     container *container;
     double from_s, to_s;
-    ts_class rules[TRACE_PRIORITIES];
-    size_t first_stream, first_route; /* a route for each of its streams, then the recorded ones */
+    ts_class rules[TRACE_PRIORITIES], copy_rules;
+    VECTOR(leg) legs;
+    size_t *first_legs; /* by feed of the tenant's, and one past the last */
     size_t first_recorded_route;
 } stay;
 
@@ -50,8 +65,9 @@ struct container {
     const char *name;
     size_t index;
     const container_settings *settings;
-    bool listed; /* in the model's `containers` */
+    bool listed;                           /* in the model's `containers` */
     container *first_region, *next_region; /* the first stands for all before the policies */
+    size_t region;
     double from_s, peak_demand_ru_per_s;
     double peak_fan_out_ru_per_s; /* on each partition, on top of that */
     VECTOR(launch) launches;      /* by time */
@@ -59,13 +75,11 @@ struct container {
     VECTOR(route) routes;
     VECTOR(key_source) sources;
     VECTOR(ts_point) data_points;
+    struct skewed_data *skewed; /* NULL if its data is spread evenly */
+    VECTOR(size_t) steered;     /* the routes of jobs, and those under a retry budget */
 
     store store;
     level limit, capacity;
-    double pending_throughput_ru_per_s; /* of a scale-up, or 0 */
-    double starting_partitions, storage_check_s;
-    bool changed;       /* in the second at hand */
-    void **states;      /* by policy */
     double watch_share; /* INFINITY unless a policy set TS_WATCH */
     key_index busy_index;
     VECTOR(struct busy_run) busy_runs;
@@ -85,10 +99,13 @@ typedef struct {
     stay **homes; /* by tenant: where it is now */
     metrics *metrics;
     rng draws;
+    VECTOR(struct job *) jobs;
+    GPtrArray *owned;
 
     calendar calendar;
     int64_t minute_start_s, minute_end_s;
     VECTOR(container *) active; /* in the open minute */
+    VECTOR(const leg *) tended;
 } world;
 
 /* Places the tenants, and finds each container's peak demand. No container is made yet. */
@@ -108,8 +125,9 @@ void world_activate(world *w, container *c);
 /* Adds what became of some attempts of a route, best those of one partition, to the open minute. */
 void world_count(world *w, const route *r, const tally *outcomes);
 
-/* Lets jobs and retry budgets react to the outcomes before `now_s`, within the open minute. */
-void world_steer(world *w, int64_t now_s);
+/* Lets a container's jobs and retry budgets react to the outcomes before `now_s`, by changing the
+ * `share` and `give_up_chance` of its `steered` routes. Without it they react once a minute. */
+void world_steer(world *w, container *c, int64_t now_s);
 
 /* Follows the last world_count of a minute. */
 void world_close_minute(world *w);
@@ -127,6 +145,18 @@ double level_mean(const level *l, const world *w);
 /* ---- Steps of world_new */
 
 bool world_place_tenants(world *w, GError **error);
+void world_add_regions(world *w);
 void world_add_routes(world *w);
 void world_find_peaks(world *w);
+void world_list_launches(world *w);
 void world_sum_data(container *c);
+void world_skew_data(world *w, container *c);
+void world_free_skew(container *c);
+
+/* A region of a first region's container. */
+static inline container *world_region(const world *w, const container *c, size_t region) {
+    return region ? w->containers.at[c->next_region->index + region - 1] : (container *)c;
+}
+
+/* Zeroed memory that lives as long as the world. */
+void *world_allocate(world *w, size_t count, size_t size);

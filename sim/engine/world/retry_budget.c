@@ -1,0 +1,30 @@
+/* A retry budget, as a chance that a refused request gives up: the one that holds the retries of
+ * the last few seconds to their share of the requests. */
+#include "engine/world/feedback.h"
+
+static const double MEMORY_S = 10;
+
+/* The chance of a retry moves in steps of 4%, so that flow meets the same value again. */
+enum { STEPS_PER_DOUBLING = 16 };
+
+void retry_budget_steer(retry_budget *b, int64_t now_s) {
+    if (now_s <= b->steered_s) return;
+    double step_s = (double)(now_s - b->steered_s), kept = 1 - b->give_up_chance;
+    const tally *step = &b->step;
+    double wanted = kept > 0 ? (step->throttled - step->failed) / kept : step->throttled;
+    /* Over a long step retries have bred more retries, which a budget would have stopped. Under
+     * one, every refusal is either an allowed retry or a failure, and overload fixes the failures.
+     */
+    if (step_s > MEMORY_S && step->failed > 0) {
+        wanted = fmin(wanted, b->retries_per_request * step->requests + step->failed);
+    }
+    double fade = exp(-step_s / MEMORY_S);
+    b->requests = b->requests * fade + step->requests;
+    b->wanted_retries = b->wanted_retries * fade + wanted;
+    double allowed = b->retries_per_request * b->requests;
+    kept = b->wanted_retries > allowed ? fmax(0, allowed) / b->wanted_retries : 1;
+    if (b->retries_per_request == 0) kept = 0;
+    b->give_up_chance = 1 - exp2(round(log2(kept) * STEPS_PER_DOUBLING) / STEPS_PER_DOUBLING);
+    b->step = (tally){0};
+    b->steered_s = now_s;
+}

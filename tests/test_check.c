@@ -114,7 +114,7 @@ START_TEST(a_window_catches_what_the_whole_run_hides) {
         "'worst': {'path': 'models.*.tenants.app.failure_rate', 'max': 0.1, 'window': '5m'}");
     for (int flow = 0; flow < 2; flow++) {
         g_auto(test_outcome) run =
-            test_shell("tenantsim check s.json --resolution %s", flow ? "auto" : "exact");
+            test_shell("tenantsim check s.json --resolution %s", flow ? "flow" : "exact");
         ck_assert_int_eq(run.status, 1);
         assert_contains(run.out, "models.phase1.tenants.app.failure_rate is 0.36");
         ck_assert_ptr_null(strstr(run.out, "phase3"));

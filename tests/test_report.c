@@ -57,6 +57,24 @@ START_TEST(many_models_take_several_slides) {
     assert_contains(last->picture, ">q</");
 }
 
+START_TEST(a_sweep_has_curves_with_intervals_and_a_report_that_reproduces_it) {
+    g_auto(test_outcome) run = test_shell(
+        "tenantsim sweep " NOISY
+        " --model phase1 --seeds 2 -o s --vary models.phase1.throughput=20000,40000"
+        " --vary tenants.login.rate=10,100,240 >/dev/null && tenantsim report s -o r.html &&"
+        "eval \"$(xmllint --html --xpath 'string(//pre[1])' r.html 2>/dev/null)\" >/dev/null &&"
+        "cut -d, -f1-20 s/summary.csv >a && cut -d, -f1-20 sweep-again/summary.csv | cmp a - &&"
+        "tenantsim plot s -o g --keep | grep svg && cat g/sweep-2.dat r.html");
+    ck_assert_msg(run.status == 0, "%s%s", run.out, run.err);
+    assert_contains(run.out, "g/sweep.svg\ng/sweep-2.svg\ng/cost-sevs.svg\n");
+    g_autoptr(cJSON) summary = json_read_file(test_path("s/summary.json"), NULL);
+    const cJSON *last = json_find(summary, "points.5.models.phase1.failure_rate");
+    g_autofree char *row = g_strdup_printf("\n240 %.9g %.9g %.9g\n", test_number(last, "mean"),
+                                           test_number(last, "low"), test_number(last, "high"));
+    assert_contains(run.out, row);
+    assert_contains(run.out, "Every choice has outages");
+}
+
 START_TEST(names_stay_text) {
     g_auto(test_outcome) run = test_shell(
         "tenantsim run " ODD " -o r.json --report r.html >table; tenantsim check " ODD
@@ -141,12 +159,16 @@ static void damage(cJSON *node, GRand *chance, double share) {
 }
 
 START_TEST(a_damaged_result_is_still_shown) {
-    g_auto(test_outcome) run =
-        test_shell("tenantsim run " NOISY " --seeds %d -o r.json", 1 + _i % 2);
+    g_auto(test_outcome) run = test_shell(
+        "%s", _i % 3 == 0 ? "tenantsim run " NOISY " -o r.json"
+              : _i % 3 == 1
+                  ? "tenantsim run " NOISY " --seeds 2 -o r.json"
+                  : "tenantsim sweep " NOISY
+                    " --seeds 2 --vary tenants.login.rate=1,10,900 -o s; mv s/summary.json r.json");
     g_autoptr(cJSON) whole = json_read_file(test_path("r.json"), NULL);
     g_autoptr(cJSON) result = cJSON_Duplicate(whole, true);
     g_autoptr(GRand) chance = g_rand_new_with_seed((guint32)_i);
-    damage(result, chance, _i % 4 < 2 ? 0.1 : 0.4);
+    damage(result, chance, _i % 2 ? 0.1 : 0.4);
     g_autoptr(GError) error = NULL;
     g_autofree char *page = page_html(result, "", &BUILT_IN_CATALOG, &error);
     ck_assert_msg(!error, "%s", error->message);
@@ -155,16 +177,17 @@ START_TEST(a_damaged_result_is_still_shown) {
     diff_place place = {&(diff_tolerances){.chance = 1}, .changes = changes};
     diff_results(place, whole, result);
     diff_results(place, result, whole);
-    ck_assert_ptr_nonnull(changes->child);
+    ck_assert(changes->child || result_is_sweep(whole));
 }
 
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, every_graph_in_every_format, GRAPH_SVG, GRAPH_PDF + 1);
     tcase_add_test(tests, the_kept_script_draws_the_series_and_the_sev);
     tcase_add_test(tests, many_models_take_several_slides);
+    tcase_add_test(tests, a_sweep_has_curves_with_intervals_and_a_report_that_reproduces_it);
     tcase_add_test(tests, names_stay_text);
     tcase_add_test(tests, the_page_has_its_parts_in_order_and_its_command_reproduces_it);
     tcase_add_test(tests, without_gnuplot_only_the_graphs_fail);
     tcase_add_test(tests, what_is_no_result_is_refused);
-    tcase_add_loop_test(tests, a_damaged_result_is_still_shown, 0, 8);
+    tcase_add_loop_test(tests, a_damaged_result_is_still_shown, 0, 12);
 }

@@ -7,19 +7,23 @@
 
 enum { GRAPHED_MODELS_MAX = 12, GRAPHED_PARTS_MAX = 6, SCENARIO_MAX_BYTES = 500000 };
 
-static void add_graphs(document *d, const cJSON *result, GError **error) {
-    document_add(d, BLOCK_HEADING, "Graphs");
-    graph_request request = {GRAPH_SVG, .models_max = GRAPHED_MODELS_MAX,
-                             .parts_max = GRAPHED_PARTS_MAX};
-    g_autoptr(GPtrArray) graphs = graphs_draw(result, request, error);
-    if (!graphs) {
-        document_add(d, BLOCK_TEXT, "There are none: %s.", (*error)->message);
-        return;
-    }
-    for (size_t i = 0; i < graphs->len; i++) {
+/* The graphs of the models side by side go with the comparison, and the others after it. */
+static void add_pictures(document *d, const GPtrArray *graphs, bool comparison) {
+    for (size_t i = 0; graphs && i < graphs->len; i++) {
         graph *g = graphs->pdata[i];
+        if ((bool)g_str_has_prefix(g->name, "comparison") != comparison) continue;
         document_add(d, BLOCK_PICTURE, "%s", g->title)->body = g_steal_pointer(&g->picture);
     }
+}
+
+static void add_graphs(document *d, const cJSON *result, const GPtrArray *graphs,
+                       const GError *failure) {
+    document_add(d, BLOCK_HEADING, "Graphs");
+    if (failure) {
+        document_add(d, BLOCK_TEXT, "There are none: %s.", failure->message);
+        return;
+    }
+    add_pictures(d, graphs, false);
     document_add(d, BLOCK_ASIDE,
                  "tenantsim plot draws these as files for slides, and goes on past the first %d "
                  "models%s.",
@@ -38,13 +42,14 @@ static void add_unmet_expectations(document *d, const cJSON *result) {
     if (unmet > limit) document_add(d, BLOCK_ITEM, "and %zu more", unmet - limit);
 }
 
-static void add_result(document *d, const cJSON *result) {
+static void add_result(document *d, const cJSON *result, const GPtrArray *graphs) {
     summary_add_title(d, result);
     summary_add_verdict(d, result);
     add_unmet_expectations(d, result);
     const char *description = result_text(result, "scenario.description");
     if (description) document_add(d, BLOCK_TEXT, "%s", description);
     document_add(d, BLOCK_HEADING, "Comparison");
+    add_pictures(d, graphs, true);
     summary_add_comparison(d, result);
     summary_add_tenants(d, result, &SUMMARY_ON_PAGE);
     summary_add_notes(d, result, &SUMMARY_ON_PAGE);
@@ -75,9 +80,12 @@ static void add_reproduction(document *d, const cJSON *result, const char *comma
 
 char *page_html(const cJSON *result, const char *command_line, const ts_catalog *catalog,
                 GError **no_graphs) {
+    graph_request request = {GRAPH_SVG, .models_max = GRAPHED_MODELS_MAX,
+                             .parts_max = GRAPHED_PARTS_MAX};
+    g_autoptr(GPtrArray) graphs = graphs_draw(result, request, no_graphs);
     g_autoptr(document) d = document_new();
-    result_is_sweep(result) ? page_add_sweep(d, result) : add_result(d, result);
-    add_graphs(d, result, no_graphs);
+    result_is_sweep(result) ? page_add_sweep(d, result) : add_result(d, result, graphs);
+    add_graphs(d, result, graphs, *no_graphs);
     page_add_assumptions(d, result, catalog);
     add_reproduction(d, result, command_line);
     return document_html(d);

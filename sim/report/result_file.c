@@ -106,6 +106,27 @@ int result_sev_level(const cJSON *incident) {
     return level == 1 ? 1 : level == 3 ? 3 : 2;
 }
 
+char *result_cause(const cJSON *outage) {
+    const char *cause = json_text(outage, "cause");
+    return g_strdelimit(g_strdup(cause ? cause : "cause unknown"), "_", ' ');
+}
+
+cJSON *result_minutes_by_cause(const cJSON *model, const char *tenant) {
+    enum { CAUSES_MAX = 32 };
+    cJSON *causes = cJSON_CreateObject();
+    EACH(incident, result_items(model, "sev.incidents")) {
+        EACH(outage, result_members(incident, "tenants")) {
+            if (tenant && !g_str_equal(tenant, outage->string)) continue;
+            g_autofree char *cause = result_cause(outage);
+            cJSON *sum = json_get(causes, cause);
+            if (!sum && cJSON_GetArraySize(causes) < CAUSES_MAX)
+                sum = cJSON_AddNumberToObject(causes, cause, 0);
+            if (sum) sum->valuedouble += fmax(json_number(outage, "minutes"), 0);
+        }
+    }
+    return causes;
+}
+
 typedef struct {
     const char *name;
     size_t order;

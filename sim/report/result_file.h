@@ -38,5 +38,11 @@ char *sweep_point_name(const cJSON *point, size_t skipped);
 /* 1, 2 or 3, whatever the incident holds. */
 int result_sev_level(const cJSON *incident);
 
+/* The cause of a tenant's outage in plain words, for g_free. */
+char *result_cause(const cJSON *outage);
+
+/* An object of the bad minutes by cause, of one tenant or (NULL) of all. */
+cJSON *result_minutes_by_cause(const cJSON *model, const char *tenant);
+
 /* The names of the tenants of all models, those that fared worst in any first. */
 GPtrArray *result_tenants_by_harm(const cJSON *result);

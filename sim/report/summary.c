@@ -6,7 +6,7 @@
 #include <math.h>
 
 const summary_limits SUMMARY_ON_SCREEN = {50, 5, 8, 3, 10, "--all prints them"};
-const summary_limits SUMMARY_ON_PAGE = {100, 10, 30, 5, 50, "the result file has them"};
+const summary_limits SUMMARY_ON_PAGE = {100, 10, 300, 6, 50, "the result file has them"};
 const summary_limits SUMMARY_IN_FULL = {SIZE_MAX, SIZE_MAX, SIZE_MAX, SIZE_MAX, SIZE_MAX, ""};
 
 void summary_add_title(document *d, const cJSON *result) {
@@ -88,24 +88,43 @@ static void append_group(GString *text, const cJSON *models, const cJSON *like, 
     append_outcome(text, models, like);
 }
 
-static void append_cost(GString *text, const cJSON *models, const cJSON *best) {
-    const cJSON *cheapest = NULL, *dearest = NULL;
-    const char *path = "cost.monthly_usd";
+/* The model with the least of a figure if `sign` is 1, and with the most if it is -1. */
+static const cJSON *least_of(const cJSON *models, const char *path, double sign) {
+    const cJSON *found = models;
     EACH(model, models) {
-        double usd = figure(model, path);
-        if (isnan(usd)) return;
-        if (!cheapest || usd < figure(cheapest, path)) cheapest = model;
-        if (!dearest || usd > figure(dearest, path)) dearest = model;
+        if (sign * figure(model, path) < sign * figure(found, path)) found = model;
     }
-    if (!cheapest) return;
-    label least = format_money(figure(cheapest, path));
-    if (cheapest == dearest) {
+    return found;
+}
+
+/* Where SEVs do not tell the models apart, failures may. */
+static void append_failures(GString *text, const cJSON *models) {
+    const cJSON *best = least_of(models, "failure_rate", 1),
+                *worst = least_of(models, "failure_rate", -1);
+    label low = format_percent(figure(best, "failure_rate")),
+          high = format_percent(figure(worst, "failure_rate"));
+    if (!(figure(worst, "failure_rate") > 0)) return;
+    if (g_str_equal(low.text, high.text)) {
+        g_string_append_printf(text, " %s of requests fail.", high.text);
+    } else {
+        g_string_append_printf(text, " From %s of requests fail (%s) to %s (%s).", low.text,
+                               best->string, high.text, worst->string);
+    }
+}
+
+static void append_cost(GString *text, const cJSON *models, const cJSON *best) {
+    const char *path = "cost.monthly_usd";
+    const cJSON *cheapest = least_of(models, path, 1);
+    double usd = figure(cheapest, path);
+    if (isnan(usd)) return;
+    if (cheapest == least_of(models, path, -1)) {
         g_string_append_printf(text, " %s costs %s a month.", models->next ? "Each" : "It",
-                               least.text);
+                               format_money(usd).text);
         return;
     }
-    g_string_append_printf(text, " %s costs least, at %s a month", cheapest->string, least.text);
-    if (figure(best, path) > figure(cheapest, path)) {
+    g_string_append_printf(text, " %s costs least, at %s a month", cheapest->string,
+                           format_money(usd).text);
+    if (figure(best, path) > usd) {
         g_string_append_printf(text, ", against %s for %s", format_money(figure(best, path)).text,
                                best->string);
     }
@@ -137,6 +156,7 @@ void summary_add_verdict(document *d, const cJSON *result) {
     if (compare_outcomes(best, worst) == 0) {
         g_string_append_printf(text, "%s has ", models->next ? "Each model" : models->string);
         append_outcome(text, models, best);
+        append_failures(text, models);
     } else {
         append_group(text, models, best, "best");
         g_string_append_c(text, ' ');

@@ -8,9 +8,9 @@
 /* The most that a list shows, worst first, before it says how many more there are. */
 typedef struct {
     size_t tenants;          /* in the table of failure rates */
-    size_t tenants_in_brief; /* under each other figure */
+    size_t tenants_in_brief; /* under each other figure, and under an explanation */
     size_t incidents;        /* of a model */
-    size_t incident_tenants;
+    size_t explanations;     /* of an incident; tenants with the same story share one */
     size_t notes;
     const char *rest; /* where to find the others */
 } summary_limits;

@@ -36,19 +36,52 @@ static size_t keep_gravest(entries *list, size_t limit) {
     return dropped;
 }
 
-static void add_tenant(document *d, const cJSON *tenant) {
-    const char *explanation = json_text(tenant, "explanation"), *cause = json_text(tenant, "cause");
-    g_autofree char *words = g_strdelimit(g_strdup(cause ? cause : ""), "_", ' ');
-    g_autoptr(GString) text = g_string_new(NULL);
-    if (cause) g_string_printf(text, "[%s] ", words);
-    if (explanation) {
-        g_string_append(text, explanation);
-    } else {
-        g_string_append_printf(text, "%s failed %s of its requests in %s.", tenant->string,
-                               format_percent(json_number(tenant, "failure_rate")).text,
-                               format_several(json_number(tenant, "minutes"), "bad minute").text);
+static bool has_same_story(const cJSON *a, const cJSON *b) {
+    return g_strcmp0(json_text(a, "cause"), json_text(b, "cause")) == 0 &&
+           g_strcmp0(json_text(a, "culprit"), json_text(b, "culprit")) == 0 &&
+           g_strcmp0(json_text(a, "key"), json_text(b, "key")) == 0;
+}
+
+static void explain(GString *text, const cJSON *tenant) {
+    const char *explanation = json_text(tenant, "explanation");
+    g_autofree char *cause = result_cause(tenant);
+    g_string_printf(text, "[%s] %s", cause, explanation ? explanation : tenant->string);
+    if (explanation) return;
+    g_string_append_printf(text, " failed %s of its requests in %s.",
+                           format_percent(json_number(tenant, "failure_rate")).text,
+                           format_several(json_number(tenant, "minutes"), "bad minute").text);
+}
+
+/* Takes the later tenants with the same story out of the list, and names the first few. */
+static void append_alike(GString *text, entries *hit, size_t first, size_t named_max) {
+    size_t alike = 0, kept = first + 1;
+    for (size_t i = kept; i < hit->count; i++) {
+        const cJSON *other = hit->at[i].json;
+        if (!has_same_story(hit->at[first].json, other)) {
+            hit->at[kept++] = hit->at[i];
+        } else if (alike++ < named_max) {
+            g_string_append_printf(text, "%s%s (%s)", alike == 1 ? " The same hit " : ", ",
+                                   other->string,
+                                   format_percent(json_number(other, "failure_rate")).text);
+        }
     }
-    document_add(d, BLOCK_DETAIL, "%s", text->str);
+    hit->count = kept;
+    if (alike > named_max)
+        g_string_append_printf(text, " and %s more", units_count((double)(alike - named_max)).text);
+    if (alike) g_string_append_c(text, '.');
+}
+
+static void add_tenants(document *d, entries *hit, const summary_limits *limits) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    size_t told = 0;
+    vector_sort(*hit, gravest_first);
+    for (; told < MIN(hit->count, limits->explanations); told++) {
+        explain(text, hit->at[told].json);
+        if (limits->explanations < SIZE_MAX)
+            append_alike(text, hit, told, limits->tenants_in_brief);
+        document_add(d, BLOCK_DETAIL, "%s", text->str);
+    }
+    summary_add_rest(d, BLOCK_DETAIL, hit->count - told, "tenant", limits);
 }
 
 static void add_incident(document *d, const cJSON *incident, GHashTable *tenants,
@@ -69,9 +102,7 @@ static void add_incident(document *d, const cJSON *incident, GHashTable *tenants
                  result_sev_level(incident), format_time(start_s).text,
                  format_time(end_s - start_s).text, container ? container : "-",
                  format_several((double)hit.count, "tenant").text, radius);
-    size_t dropped = keep_gravest(&hit, limits->incident_tenants);
-    for (size_t i = 0; i < hit.count; i++) add_tenant(d, hit.at[i].json);
-    summary_add_rest(d, BLOCK_DETAIL, dropped, "tenant", limits);
+    add_tenants(d, &hit, limits);
     vector_free(hit);
 }
 

@@ -110,6 +110,23 @@ static block *start_table(document *d, const cJSON *models, const char *corner) 
     return table;
 }
 
+static void add_causes(block *table, const cJSON *models) {
+    g_autoptr(cJSON) all = cJSON_CreateObject();
+    g_autoptr(cJSON) by_model = cJSON_CreateArray();
+    EACH(model, models) {
+        cJSON *causes = result_minutes_by_cause(model, NULL);
+        cJSON_AddItemToArray(by_model, causes);
+        json_merge(all, causes);
+    }
+    EACH(cause, all->child) {
+        g_autofree char *name = g_strconcat("  ", cause->string, NULL);
+        table_row(table, name);
+        EACH(causes, by_model->child) {
+            table_cell(table, format_count(fmax(json_number(causes, cause->string), 0)).text);
+        }
+    }
+}
+
 void summary_add_comparison(document *d, const cJSON *result) {
     const cJSON *models = result_members(result, "models");
     block *table = start_table(d, models, "Model");
@@ -132,6 +149,8 @@ void summary_add_comparison(document *d, const cJSON *result) {
                 table_cell(table, row->format(value_of(row, result, model)).text);
             }
         }
+        if (g_str_equal(row->path, "sev.tenant_minutes") && result_seeds(result) == 1)
+            add_causes(table, models);
     }
 }
 

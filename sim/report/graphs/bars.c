@@ -5,7 +5,7 @@
 #include "report/summary.h"
 #include <math.h>
 
-#define LANE_HEIGHT_MAX 60.0
+#define LANE_HEIGHT_MAX 80.0
 enum { LANES_MAX = 24, NAME_WIDTH_MAX = 280 };
 
 /* Lanes count down from the top, and lane 0 spans 0 to 1. */
@@ -76,7 +76,7 @@ bool draw_comparison(canvas *c, const slide *s) {
     }
     for (size_t m = 0; m < G_N_ELEMENTS(MEASURES); m++) {
         area place = canvas_cell(c, g, m / g.columns, m % g.columns);
-        place.height = fmin(place.height, 70 * (double)s->count);
+        place.height = fmin(place.height, 90 * (double)s->count);
         for (size_t i = 0; m % g.columns == 0 && i < s->count; i++) {
             canvas_text(c, place.x - 12,
                         place.y + place.height * ((double)i + 0.5) / (double)s->count, name,
@@ -107,7 +107,7 @@ static area start_lanes(canvas *c, const slide *s, lanes *all, axis x) {
     const double gap = 14;
     area place = canvas_cell(c, (grid){1, 1, .heading = 4}, 0, 0);
     double height = fmin(place.height / (double)all->count, LANE_HEIGHT_MAX), left = 0, right = 30;
-    text_style name = {15, NAME_WIDTH_MAX, .align = LEFT}, remark = {14, 330, .colour = FAINT_INK};
+    text_style name = {15, NAME_WIDTH_MAX, .align = LEFT}, remark = {14, 350, .colour = FAINT_INK};
     text_style model = {16, NAME_WIDTH_MAX, .bold = true};
     for (const lane *l = all->at; l < all->at + all->count; l++) {
         left = fmax(left, l->name ? canvas_text_width(name, l->name)
@@ -136,20 +136,17 @@ static area start_lanes(canvas *c, const slide *s, lanes *all, axis x) {
     return place;
 }
 
-/* Its bad minutes, and the cause of its longest outage. */
 static char *describe_outages(const cJSON *model, const char *tenant) {
-    double minutes = 0, longest = -1;
-    const char *cause = NULL;
-    EACH(incident, result_items(model, "sev.incidents")) {
-        const cJSON *outage = json_get(json_get(incident, "tenants"), tenant);
-        double own = json_number(outage, "minutes");
-        if (own > 0) minutes += own;
-        if (own > longest) cause = json_text(outage, "cause");
-        longest = fmax(longest, own);
+    g_autoptr(cJSON) causes = result_minutes_by_cause(model, tenant);
+    const cJSON *chief = causes->child;
+    double minutes = 0;
+    EACH(cause, causes->child) {
+        minutes += cause->valuedouble;
+        if (cause->valuedouble > chief->valuedouble) chief = cause;
     }
-    return g_strdelimit(
-        g_strconcat(format_several(minutes, "bad minute").text, cause ? ", " : NULL, cause, NULL),
-        "_", ' ');
+    if (!chief) return g_strdup("");
+    return g_strdup_printf("%s, %s%s", format_several(minutes, "bad minute").text,
+                           causes->child->next ? "most " : "", chief->string);
 }
 
 static void add_incident_lanes(lanes *all, const slide *s, size_t model, const GPtrArray *names) {

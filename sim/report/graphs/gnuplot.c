@@ -8,8 +8,8 @@ const char *const GRAPH_FORMATS[] = {"svg", "png", "pdf", NULL};
 /* Each is 16:9, scaled so that text and lines take the same share of it. */
 static const char *const TERMINALS[] = {
     [GRAPH_SVG] = "svg size 1280,720 dynamic",
-    [GRAPH_PNG] = "pngcairo size 1920,1080 fontscale 1.125 linewidth 1.5 pointscale 1.5",
-    [GRAPH_PDF] = "pdfcairo size 13.333in,7.5in fontscale 0.5625 linewidth 0.75 pointscale 0.75"};
+    [GRAPH_PNG] = "pngcairo size 1920,1080 fontscale 1.125 linewidth 1.5 pointscale 2.2",
+    [GRAPH_PDF] = "pdfcairo size 13.333in,7.5in fontscale 0.5625 linewidth 1.5 pointscale 1.1"};
 
 char *gnuplot_preamble(const char *name, graph_format format) {
     return g_strdup_printf(

@@ -36,21 +36,45 @@ static void add_tenant_row(canvas *c, const slide *s, grid g, size_t row, const 
         if (row == 0) slide_model_name(c, s, i, place.x, place.y - g.heading - 8, place.width);
         panel_start(c, place, x, y);
         series_shade_sevs(c, s, i, name, place.width);
-        series_line(c, s, i, throttled, (line_style){FAINT_INK, .width = 1});
+        series_line(c, s, i, throttled, (line_style){FAINT_INK, 1, .thin_if_dense = true});
         series_line(c, s, i, tenant_series(model, name, "failure_rate"),
-                    (line_style){s->colours[i], .width = 2.2});
+                    (line_style){s->colours[i], 2.4, .thin_if_dense = true});
         panel_finish(c);
     }
+}
+
+/* A result has series for only so many tenants, and those that lack one go last. */
+static GPtrArray *tenants_to_draw(const slide *s, const GPtrArray *names) {
+    GPtrArray *chosen = g_ptr_array_new();
+    g_autoptr(GHashTable) lacking = g_hash_table_new(g_str_hash, g_str_equal);
+    EACH(model, result_members(s->result, "models")) {
+        g_autoptr(GHashTable) series = result_index(json_find(model, "series.tenants"));
+        EACH(tenant, result_members(model, "tenants")) {
+            if (json_number(tenant, "failed") > 0 &&
+                !g_hash_table_contains(series, tenant->string)) {
+                g_hash_table_add(lacking, tenant->string);
+            }
+        }
+    }
+    for (int pass = 0; pass < 2; pass++) {
+        for (size_t i = 0; i < names->len && chosen->len < TENANT_ROWS_MAX; i++) {
+            if (g_hash_table_contains(lacking, names->pdata[i]) == pass)
+                g_ptr_array_add(chosen, names->pdata[i]);
+        }
+    }
+    return chosen;
 }
 
 bool draw_tenants(canvas *c, const slide *s) {
     g_autoptr(GPtrArray) names = result_tenants_by_harm(s->result);
     if (names->len == 0 || !json_get(s->models[0], "series")) return false;
-    grid g = {MIN(names->len, TENANT_ROWS_MAX), s->count, 84, 30, 36};
+    g_autoptr(GPtrArray) chosen = tenants_to_draw(s, names);
+    grid g = {chosen->len, s->count, 84, 30, 36};
     g_autofree char *title =
         g.rows < names->len
-            ? g_strdup_printf("Failure and throttle rate of the %zu worst-hit of %s tenants",
-                              g.rows, units_count(names->len).text)
+            ? g_strdup_printf(
+                  "Failure and throttle rate of %zu of the worst-hit tenants, out of %s", g.rows,
+                  units_count(names->len).text)
             : g_strdup("Failure and throttle rate of each tenant");
     series_title(c, s, title);
     const legend_entry entries[] = {{"requests failed (in colour)", GREY, MARK_LINE},
@@ -59,7 +83,7 @@ bool draw_tenants(canvas *c, const slide *s) {
     c->top += 24;
     canvas_axis_titles(c, g, axis_time(s->duration_s, 1).title,
                        "Share of the tenant's traffic (%)");
-    for (size_t row = 0; row < g.rows; row++) add_tenant_row(c, s, g, row, names->pdata[row]);
+    for (size_t row = 0; row < g.rows; row++) add_tenant_row(c, s, g, row, chosen->pdata[row]);
     return true;
 }
 
@@ -80,9 +104,11 @@ bool draw_storage(canvas *c, const slide *s) {
         double low = NAN, high = NAN;
         series_span_of_models(s, ROWS[row].path, &low, &high);
         axis x = axis_time(s->duration_s, 12), y = axis_whole(high, 4, ROWS[row].format);
+        if (low > 0 && high > 30 * low) y = axis_log(low, high * 1.2, 4, ROWS[row].format);
         if (row + 1 < g.rows) x.format = NULL;
         area place = canvas_cell(c, g, row, 0);
-        canvas_text(c, place.x, place.y - 15, (text_style){16, .bold = true}, ROWS[row].title);
+        g_autofree char *title = g_strconcat(ROWS[row].title, y.log ? ", log scale" : "", NULL);
+        canvas_text(c, place.x, place.y - 15, (text_style){16, .bold = true}, title);
         panel_start(c, place, x, y);
         for (size_t i = 0; i < s->count; i++) {
             double width = 2 + (double)(s->count - 1 - i) * (s->count > 3 ? 1.8 : 3);

@@ -41,7 +41,7 @@ double slide_model_name(canvas *c, const slide *s, size_t model, double x, doubl
 typedef struct {
     const char *colour;
     double width;
-    bool dashed, filled;
+    bool dashed, filled, thin_if_dense;
     double floor; /* lower values are drawn at this one */
 } line_style;
 

@@ -58,7 +58,8 @@ bool draw_failure_rate(canvas *c, const slide *s) {
                                               worst > 0 ? format_percent(worst).text : "", NULL);
         area place = start_model(c, s, i, y, remark);
         series_shade_sevs(c, s, i, NULL, place.width);
-        series_line(c, s, i, rates, (line_style){s->colours[i], 2, .filled = true});
+        series_line(c, s, i, rates,
+                    (line_style){s->colours[i], 2.4, .filled = true, .thin_if_dense = true});
         panel_finish(c);
     }
     return true;
@@ -67,8 +68,14 @@ bool draw_failure_rate(canvas *c, const slide *s) {
 bool draw_demand(canvas *c, const slide *s) {
     double low = NAN, high = NAN;
     series_span_of_models(s, "series.demand", &low, &high);
-    series_span_of_models(s, "series.capacity", &low, &high);
     if (isnan(high)) return false;
+    /* Serverless capacity can be hundreds of times the demand, and would flatten all else. */
+    double shown_max = high > 0 ? 6 * high : INFINITY;
+    for (size_t i = 0; i < s->count; i++) {
+        const cJSON *capacity = series_of(s, i, "capacity");
+        if (extreme(capacity, false) <= shown_max)
+            high = fmax(high, fmin(extreme(capacity, true), shown_max));
+    }
     series_title(c, s, "Demand against capacity, over all containers");
     const legend_entry entries[] = {{"demand (in the model's colour)", GREY, MARK_LINE},
                                     {"capacity", INK, MARK_DASHES}};
@@ -77,9 +84,10 @@ bool draw_demand(canvas *c, const slide *s) {
     y.title = "RU/s";
     for (size_t i = 0; i < s->count; i++) {
         const cJSON *demand = series_of(s, i, "demand"), *capacity = series_of(s, i, "capacity");
-        g_autofree char *remark = g_strdup_printf("peak %s, capacity up to %s RU/s",
-                                                  format_compact(extreme(demand, true)).text,
-                                                  format_compact(extreme(capacity, true)).text);
+        g_autofree char *remark = g_strdup_printf(
+            "peak %s, capacity up to %s%s", format_compact(extreme(demand, true)).text,
+            format_compact(extreme(capacity, true)).text,
+            extreme(capacity, true) > y.high ? " (off the scale)" : " RU/s");
         area place = start_model(c, s, i, y, remark);
         series_shade_sevs(c, s, i, NULL, place.width);
         series_line(c, s, i, demand, (line_style){s->colours[i], 1.5, .filled = true});
@@ -96,7 +104,7 @@ bool draw_headroom(canvas *c, const slide *s) {
     if (isnan(low)) return false;
     series_title(c, s, "Headroom of a whole container against its worst partition");
     const legend_entry entries[] = {{"worst partition (in the model's colour)", GREY, MARK_LINE},
-                                    {"fullest container", INK, MARK_DASHES}};
+                                    {"fullest container", INK, MARK_HAIR}};
     series_legend(c, s, entries, G_N_ELEMENTS(entries), false);
     axis y = axis_linear(CLAMP(low, -1, 0), 1, ticks_in(s), format_tick_percent);
     y.title = low < -1 ? "Headroom (% of capacity, cut off at -100%)" : "Headroom (% of capacity)";
@@ -111,8 +119,9 @@ bool draw_headroom(canvas *c, const slide *s) {
         panel_plot(c, "time_s overload_below", "with lines linecolor rgb '" FAINT_INK "'");
         panel_add(c, 0, 0);
         panel_add(c, s->duration_s, 0);
-        series_line(c, s, i, part, (line_style){s->colours[i], 2.5, .floor = y.low});
-        series_line(c, s, i, whole, (line_style){INK, 1.5, .dashed = true, .floor = y.low});
+        series_line(c, s, i, part,
+                    (line_style){s->colours[i], 2.8, .thin_if_dense = true, .floor = y.low});
+        series_line(c, s, i, whole, (line_style){INK, 1.2, .thin_if_dense = true, .floor = y.low});
         panel_finish(c);
     }
     return true;
@@ -122,9 +131,10 @@ bool draw_headroom(canvas *c, const slide *s) {
 static const struct {
     double up_to;
     const char *name, *colour;
-} LOADS[] = {{0.25, "under 25%", "#eef4fa"}, {0.5, "to 50%", "#c6dbef"},
-             {0.8, "to 80%", "#8bbcdd"},     {1, "to 100%", "#fed976"},
-             {1.5, "to 150%", "#f0642d"},    {INFINITY, "over 150%", "#8c0a25"}};
+} LOADS[] = {{0.25, "under 25%", "#eef4fa"},   {0.5, "to 50%", "#c6dbef"},
+             {0.8, "to 80%", "#8bbcdd"},       {1, "to 100%", "#fed976"},
+             {1.5, "to 150%", "#f0642d"},      {10, "to 10 times", "#b0122e"},
+             {100, "to 100 times", "#6a0624"}, {INFINITY, "more", "#1f0210"}};
 
 /* An image needs two cells each way, so a lone band or step is drawn as two halves. */
 static void add_heat(canvas *c, const cJSON *heat, double duration_s) {

@@ -33,7 +33,7 @@ axis axis_whole(double high, double ticks, formatter format) {
 
 axis axis_log(double low, double high, double ticks, formatter format) {
     double first = floor(log10(fmax(bounded(low), SPAN_MIN)));
-    double decades = fmax(ceil(log10(fmax(bounded(high), SPAN_MIN))) - first, 1);
+    double decades = fmax(log10(fmax(bounded(high), SPAN_MIN)) - first, 1) + 0.05;
     return (axis){pow(10, first), pow(10, first + decades), pow(10, ceil(decades / ticks)),
                   .format = format, .log = true};
 }

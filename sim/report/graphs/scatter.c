@@ -4,7 +4,7 @@
 #include "base/vector.h"
 #include <math.h>
 
-#define MARK_RADIUS 12.0
+#define MARK_RADIUS 13.0
 enum { LABELS_MAX = 24, POINTS_LABELLED_MAX = 2000 };
 
 typedef struct {
@@ -124,7 +124,7 @@ bool draw_cost_against_sevs(canvas *c, const slide *s) {
         const dot *d = &all.at[i];
         if (i == 0 || d->model != d[-1].model || d->best != d[-1].best) {
             /* Later models are smaller, so that those that agree all show. */
-            double size = (d->best ? 2.8 : 1.8) * (1 - 0.5 * (double)d->model / (double)s->count);
+            double size = (d->best ? 2.2 : 1.5) * (1 - 0.5 * (double)d->model / (double)s->count);
             panel_plot(c, "monthly_usd tenant_minutes",
                        "with points pointtype %d pointsize %.2f linewidth 1.5 linecolor rgb '%s'",
                        d->best ? 7 : 6, size, s->colours[d->model]);

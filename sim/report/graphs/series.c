@@ -44,6 +44,7 @@ void series_line(canvas *c, const slide *s, size_t model, const cJSON *values, l
     double step_s = result_number(s->models[model], "series.step_s"), low = NAN, high = NAN;
     series_span(values, &low, &high);
     if (isnan(high) || !(step_s > 0)) return;
+    if (style.thin_if_dense && result_count(values->child) > STAIRS_MAX) style.width *= 0.6;
     g_autofree char *columns = g_strconcat("time_s ", values->string, NULL);
     if (style.filled) {
         panel_plot(
@@ -58,7 +59,7 @@ void series_line(canvas *c, const slide *s, size_t model, const cJSON *values, l
 }
 
 const char *sev_colour(int level, bool strong) {
-    static const char *const COLOURS[2][SEV_LEVELS] = {{"#f3b9c3", "#fdeab3", "#dcdfe8"},
+    static const char *const COLOURS[2][SEV_LEVELS] = {{"#f7ccd3", "#fce29a", "#dcdfe8"},
                                                        {"#a50f2d", "#eeb422", "#8590a6"}};
     return COLOURS[strong][level - 1];
 }

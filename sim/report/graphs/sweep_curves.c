@@ -78,7 +78,7 @@ static void add_curve(canvas *c, const slide *s, size_t model, const stops *all,
             panel_plot(
                 c, columns,
                 "with linespoints pointtype %d pointsize %.2f linewidth %.2f linecolor rgb '%s'",
-                all->count > MARKED_POINTS_MAX ? -1 : 7, 0.7 + 0.5 * thick, 1.8 + 2.5 * thick,
+                all->count > MARKED_POINTS_MAX ? -1 : 7, 0.55 + 0.4 * thick, 1.8 + 2.5 * thick,
                 s->colours[model]);
         }
         for (size_t i = 0; i < all->count; i++) {

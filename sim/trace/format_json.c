@@ -11,7 +11,7 @@ typedef struct field {
 
 typedef struct {
     intake *in;
-    field *root;
+    field root;
     GPtrArray *paths; /* of all the fields with values so far */
     size_t fields;
     column_choice in_file, in_record;
@@ -26,7 +26,7 @@ static void field_free(gpointer data) {
 }
 
 static void json_reader_clear(json_reader *r) {
-    field_free(r->root);
+    g_clear_pointer(&r->root.children, g_hash_table_unref);
     g_ptr_array_unref(r->paths);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(json_reader, json_reader_clear)
@@ -87,11 +87,11 @@ static cell number_text(double value, char *room) {
 static bool read_record(json_reader *r, const cJSON *object, GError **error) {
     if (!cJSON_IsObject(object)) return intake_reject(r->in, error, "is not a JSON object");
     if (r->fields > PATHS_REMEMBERED_MAX) { /* some logs use ids as names */
-        g_hash_table_remove_all(r->root->children);
+        g_hash_table_remove_all(r->root.children);
         r->fields = 0;
     }
     r->in_record = (column_choice){0};
-    choose_values(r, r->root, object);
+    choose_values(r, &r->root, object);
     cell cells[ROLES] = {0};
     char numbers[ROLES][NUMBER_BYTES], *printed[ROLES] = {0};
     for (size_t role = 0; role < ROLES; role++) {
@@ -157,7 +157,7 @@ bool format_json_matches(const source *text) {
 }
 
 bool format_json_read(intake *in, GError **error) {
-    g_auto(json_reader) r = {in, g_new0(field, 1), .paths = g_ptr_array_new_with_free_func(g_free)};
+    g_auto(json_reader) r = {in, .paths = g_ptr_array_new_with_free_func(g_free)};
     source *text = in->text;
     if (in->spec->wide) {
         return fail_input(error, "%s: is JSON, but trace.wide is for tables", text->name);

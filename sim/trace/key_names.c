@@ -20,7 +20,7 @@ typedef struct {
 
 struct key_names {
     VECTOR(char) queue;
-    size_t queued, starts[KEY_BATCH_MAX + 1];
+    size_t queued, starts[KEY_BATCH_MAX + 1], fresh[KEY_BATCH_MAX];
     uint64_t positions[KEY_BATCH_MAX];
 
     shard shards[SHARDS];
@@ -73,7 +73,7 @@ static inline uint32_t *seen_slot(const key_names *names, uint64_t position) {
 const uint64_t *key_names_file(key_names *names) {
     const size_t *starts = names->starts;
     uint64_t *positions = names->positions;
-    size_t count = names->queued, fresh[KEY_BATCH_MAX], fresh_count = 0;
+    size_t count = names->queued, *fresh = names->fresh, fresh_count = 0;
     for (size_t i = 0; i < count; i++) {
         positions[i] = key_position(names->queue.at + starts[i], starts[i + 1] - starts[i] - 1);
         __builtin_prefetch(seen_slot(names, positions[i]));

@@ -152,7 +152,7 @@ static void add_changes(point_list *changes, const tenant_spec *tenant) {
 
 bool series_apply(const sample_list *samples, const roster *tenants, const timeline *time,
                   scenario *s, demand_totals *totals, GError **error) {
-    g_autofree demand_totals *each = g_new0(demand_totals, s->tenant_count);
+    demand_totals *each = g_new0(demand_totals, s->tenant_count);
     point_list changes = {0};
     bool going = true;
     for (size_t start = 0, end = 0; going && start < samples->count; start = end) {
@@ -176,5 +176,6 @@ bool series_apply(const sample_list *samples, const roster *tenants, const timel
         totals->shared_peak = MAX(totals->shared_peak, level);
     }
     vector_free(changes);
+    g_free(each);
     return going;
 }

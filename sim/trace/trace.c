@@ -84,7 +84,7 @@ static bool check_rows(const row_tally *tally, const char *path, GError **error)
                           tally->filtered ? " with a value in trace.keep" : "");
     }
     if ((tally->cosmos_keys_only && tally->cosmos_status_only) ||
-        (tally->cosmos && tally->no_cost)) {
+        (tally->cosmos && tally->no_cost && tally->no_cost < tally->rows)) {
         return fail_input(error,
                           "%s: mixes several of Cosmos DB's logs, in which one request shows more "
                           "than once; choose one, as with --set trace.columns.filter=category "

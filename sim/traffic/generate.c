@@ -204,10 +204,11 @@ static void add_all(generator *g) {
                         g->has_priority ? "priority," : "");
     }
     add_row(g, g->forms, g->forms->weight > 0, 0);
-    g_autofree arrivals *drawn = g_new0(arrivals, t->streams.count);
+    arrivals *drawn = g_new0(arrivals, t->streams.count);
     calendar days;
     calendar_start(&days, t);
     while (!g->failed && next_minute(&days)) add_minute(g, &days, drawn);
+    g_free(drawn);
     calendar_clear(&days);
     g->second = (int64_t)t->scenario->duration_s - 1;
     if (g->last_written_s < g->second) add_row(g, g->forms, g->forms->weight > 0, 0);
@@ -221,7 +222,7 @@ bool generate_trace(const traffic *t, bool as_json,
     if (!t->streams.count) return fail_input(error, "%s: has no synthetic traffic", s->origin);
     if (!check_size(t, error)) return false;
     g_autoptr(GString) text = g_string_new(NULL);
-    g_autofree row_form *forms = g_new0(row_form, t->streams.count);
+    row_form *forms = g_new0(row_form, t->streams.count);
     generator g = {
         t,       as_json, false,
         forms,   text,    write,
@@ -236,5 +237,6 @@ bool generate_trace(const traffic *t, bool as_json,
         g_free(forms[i].before);
         g_free(forms[i].after);
     }
+    g_free(forms);
     return !g.failed;
 }

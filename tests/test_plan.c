@@ -171,12 +171,27 @@ START_TEST(the_standard_answers_match_arithmetic) {
     ck_assert_double_eq(test_number(shared, "move_out.after.tenant_minutes"), 0);
 
     ck_assert(cJSON_IsNull(json_get(apart, "first_sev_s")));
-    assert_between(test_number(apart, "containers.log.in.least.value"), 4000, 4150);
+    assert_between(test_number(apart, "containers.log.in.least.value"), 4000, 4200);
     ck_assert_double_eq(test_number(apart, "containers.tiny.least.value"), 400);
     assert_between(test_number(apart, "tenants.log.in.room"), 0.96 * 5800 / 4000, 5800 / 4000.0);
     ck_assert(cJSON_IsNull(json_get(apart, "move_out")));
     g_auto(test_outcome) text = test_shell("tenantsim plan s.json --probes 1 --model phase1");
     assert_contains(text.out, "move export out of shared");
+}
+END_TEST
+
+START_TEST(the_standard_answers_add_partitions_and_keep_to_the_floor) {
+    write_scenario(
+        "{'duration': '10m', 'tenants': {'busy': {'rate': 25000},"
+        " 'cold': {'rate': 10, 'storage': '1250GB'}}, 'models': {'phase2': {'containers':"
+        " {'busy': {'throughput': 10000, 'partitions': 1}}}}}");
+    g_autoptr(cJSON) answer = plan(0, "--probes 1");
+    const cJSON *containers = json_find(answer, "models.phase2.containers");
+    assert_between(test_number(containers, "busy.least.value"), 25000, 25500);
+    ck_assert_double_eq(test_number(containers, "busy.least.partitions"), 3);
+    ck_assert_double_eq(test_number(containers, "cold.least.value"), 1300);
+    ck_assert_double_eq_tol(test_number(containers, "cold.least.monthly_usd"),
+                            720 * 13 * 0.008 + 1250 * 0.25, 5);
 }
 END_TEST
 
@@ -219,5 +234,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, it_says_why_no_value_works);
     tcase_add_loop_test(tests, bad_questions_are_refused, 0, G_N_ELEMENTS(REFUSALS));
     tcase_add_test(tests, the_standard_answers_match_arithmetic);
+    tcase_add_test(tests, the_standard_answers_add_partitions_and_keep_to_the_floor);
     tcase_add_test(tests, the_search_ends_within_one_percent_in_few_steps);
 }

@@ -25,6 +25,14 @@ static void add_probe(document *d, block_kind kind, const char *lead, const cJSO
                  reason, full_stop(reason));
 }
 
+static void add_no_value(document *d, block_kind kind, const cJSON *search, const char *unit) {
+    add_probe(d, kind, "Even at", json_get(search, "safest"), unit);
+    const cJSON *refused = json_get(search, "refused");
+    if (!refused->child) return;
+    document_add(d, kind, "The scenario does not allow %s: %s.",
+                 amount(json_number(refused, "value"), unit).text, json_text(refused, "reason"));
+}
+
 static void add_gaps(document *d, block_kind kind, const cJSON *search, const char *unit) {
     int count = cJSON_GetArraySize(json_get(search, "gaps"));
     const cJSON *gap = json_find(search, "gaps.0");
@@ -64,7 +72,7 @@ static void add_setting(document *d, const cJSON *answer) {
     double value = json_number(answer, "value"), usd = json_number(answer, "monthly_usd");
     if (isnan(value)) {
         document_add(d, BLOCK_VERDICT, "No %s that was tried %s.", path, goal);
-        add_probe(d, BLOCK_TEXT, "Even at", json_get(answer, "safest"), unit);
+        add_no_value(d, BLOCK_TEXT, answer, unit);
     } else {
         document_add(d, BLOCK_VERDICT, "The %s %s that %s is %s.",
                      g_str_equal(json_text(answer, "direction"), "min") ? "least" : "greatest",
@@ -111,10 +119,15 @@ static void add_throughputs(document *d, const cJSON *containers) {
     for (const cJSON *c = containers->child; c; c = c->next) {
         const cJSON *least = json_get(c, "least");
         bool none = least && isnan(json_number(least, "value"));
+        double partitions = json_number(least, "partitions");
+        if (partitions > 0) {
+            document_add(d, BLOCK_ITEM, "%s: that needs %s from the start, more than it has.",
+                         c->string, format_several(partitions, "partition").text);
+        }
         if (!none && !json_find(least, "gaps.0")) continue;
         document_add(d, BLOCK_ITEM, "%s: %s", c->string,
                      none ? "no throughput is safe." : "more throughput is not always safe.");
-        if (none) add_probe(d, BLOCK_DETAIL, "Even at", json_get(least, "safest"), "RU/s");
+        if (none) add_no_value(d, BLOCK_DETAIL, least, "RU/s");
         add_gaps(d, BLOCK_DETAIL, least, "RU/s");
     }
 }

@@ -54,8 +54,8 @@ static char *over_threshold(const cJSON *scenario, const cJSON *model, const cJS
     for (size_t i = 0; i < G_N_ELEMENTS(FIGURES); i++) {
         double rate = json_number(tenant, FIGURES[i]);
         if (!(rate > bounds[i])) continue;
-        return g_strdup_printf("in %s, %s's %s rate is %.4g%%, above %.4g%%", model->string,
-                               tenant->string, i == 0 ? "failure" : "throttle", 100 * rate,
+        return g_strdup_printf("in %s, the %s rate of %s is %.4g%%, above %.4g%%", model->string,
+                               i == 0 ? "failure" : "throttle", tenant->string, 100 * rate,
                                100 * bounds[i]);
     }
     return NULL;

@@ -29,6 +29,7 @@ static void add_container(cJSON *listed, const char *old_name, const char *tenan
     json_set(own, "tenants", cJSON_CreateStringArray(&tenant, 1));
     json_set(own, "throughput", cJSON_CreateNull());
     json_set(own, "partitions", cJSON_CreateNull());
+    json_set(own, "layout", cJSON_CreateFalse());
     cJSON_AddItemToObject(listed, name->str, own);
 }
 

@@ -85,7 +85,7 @@ static void mark_steps(question *q, const cJSON *result) {
 
 static void aim(question *q, const ts_setting *row, double now, const cJSON *result) {
     search *s = &q->search;
-    s->whole = row->type == TS_INTEGER || row->type == TS_TIME;
+    s->quantum = row->type == TS_INTEGER || row->type == TS_TIME ? 1 : 0;
     s->start = now > 0 ? now : row->type == TS_TIME ? MINUTE_S : 1;
     if (!s->stated_range) {
         s->low = fmax(0, row->min);

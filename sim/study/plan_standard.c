@@ -2,6 +2,7 @@
  * independent, so one run serves a question about each of them. */
 #include "study/plan.h"
 
+#include "offer.h"
 #include "study/batch.h"
 #include "study/goal.h"
 #include "study/move_out.h"
@@ -9,7 +10,7 @@
 #include <math.h>
 
 enum { BUSIEST = 12, ROOM_BUDGET = 14 };
-static const double THROUGHPUT_MIN_RU_PER_S = 400, SCALE_MAX = 1e9, ROOM_MAX = 1e6;
+static const double SCALE_MAX = 1e9, ROOM_MAX = 1e6;
 
 typedef VECTOR(const cJSON *) node_list;
 
@@ -89,6 +90,28 @@ static void ask_rooms(model_plan *p) {
     }
 }
 
+static const cJSON *stated(const model_plan *p, const cJSON *container, const char *setting) {
+    const cJSON *model = json_find(p->result, "scenario.models")->child;
+    const cJSON *own =
+        json_get(json_get(json_get(model, "containers"), container->string), setting);
+    return own ? own : json_get(model, setting);
+}
+
+/* Only what is on sale counts: round amounts, from the floor that the container's data sets. */
+static search throughput_search(const model_plan *p, const cJSON *container, double now) {
+    const char *mode = cJSON_GetStringValue(stated(p, container, "capacity"));
+    bool autoscale = g_strcmp0(mode, "autoscale") == 0;
+    ts_billing billing = autoscale ? TS_BILL_AUTOSCALE : TS_BILL_MANUAL;
+    double low =
+        offer_at_least(billing, offer_floor(billing, json_number(container, "storage_gb"), 0));
+    return (search){SEARCH_LEAST,
+                    low,
+                    TS_PARTITIONS_MAX * TS_PARTITION_MAX_RU_PER_S,
+                    fmax(now, low),
+                    .quantum = autoscale ? 1000 : 100,
+                    .budget = budget(p, SIZE_MAX)};
+}
+
 static void ask_throughputs(model_plan *p) {
     const cJSON *containers = json_get(p->model, "containers"), *container;
     p->throughputs = g_new(question, (size_t)cJSON_GetArraySize(containers));
@@ -99,10 +122,8 @@ static void ask_throughputs(model_plan *p) {
         *q = (question){g_strdup_printf("models.%s.containers.%s.throughput", p->model->string,
                                         container->string),
                         .container = container->string,
-                        .search = {SEARCH_LEAST, THROUGHPUT_MIN_RU_PER_S,
-                                   TS_PARTITIONS_MAX * TS_PARTITION_MAX_RU_PER_S,
-                                   fmax(now, THROUGHPUT_MIN_RU_PER_S),
-                                   .budget = budget(p, SIZE_MAX)}};
+                        .search = throughput_search(p, container, now),
+                        .partitions = cJSON_GetNumberValue(stated(p, container, "partitions"))};
         question_mark_creation_steps(q);
     }
 }
@@ -174,7 +195,11 @@ static cJSON *describe(const model_plan *p) {
         json_add_number(entry, "throughput", now);
         json_add_number(entry, "monthly_usd",
                         json_number(json_get(container, "cost"), "monthly_usd"));
-        if (!isnan(now)) search_describe(&(q++)->search, cJSON_AddObjectToObject(entry, "least"));
+        if (isnan(now)) continue;
+        cJSON *least = cJSON_AddObjectToObject(entry, "least");
+        search_describe(&q->search, least);
+        json_add_number(least, "partitions",
+                        question_more_partitions(q++, json_number(least, "value")));
     }
     cJSON *tenants = cJSON_AddObjectToObject(out, "tenants");
     for (size_t i = 0; i < p->tenants.count; i++) {

@@ -68,15 +68,30 @@ static bool try_seed(void *context, size_t index, const run_request *request, GE
     return any_holds;
 }
 
+double question_more_partitions(const question *q, double throughput) {
+    double needed = ceil(throughput / TS_PARTITION_MAX_RU_PER_S);
+    return q->partitions > 0 && needed > q->partitions ? needed : NAN;
+}
+
+static bool apply(cJSON *document, const attempt *a, const ts_catalog *catalog, GError **error) {
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    const char *path = a->q->path;
+    double partitions = question_more_partitions(a->q, a->found.value);
+    if (!isnan(partitions)) {
+        g_autofree char *beside =
+            g_strdup_printf("%.*s.partitions", (int)(strrchr(path, '.') - path), path);
+        g_ascii_dtostr(text, sizeof text, partitions);
+        if (!override_set(document, beside, text, catalog, error)) return false;
+    }
+    g_ascii_dtostr(text, sizeof text, a->found.value);
+    return override_set(document, path, text, catalog, error);
+}
+
 static bool run_attempts(const run_request *request, shared_run *run, unsigned seeds,
                          GError **refusal, GError **error) {
     g_autoptr(cJSON) document = cJSON_Duplicate(request->document, true);
     for (size_t i = 0; i < run->count; i++) {
-        char text[G_ASCII_DTOSTR_BUF_SIZE];
-        g_ascii_dtostr(text, sizeof text, run->attempts[i].found.value);
-        if (!override_set(document, run->attempts[i].q->path, text, request->catalog, error)) {
-            return false;
-        }
+        if (!apply(document, &run->attempts[i], request->catalog, error)) return false;
     }
     run_request quiet = *request;
     quiet.document = document;

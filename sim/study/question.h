@@ -9,12 +9,18 @@ typedef struct {
     bool by_expect;        /* or else by goal_unsafe */
     const char *container; /* the only one that counts, or NULL */
     search search;
+
+    /* For a throughput: the stated count, if any, which then rises to what a value needs. */
+    double partitions;
 } question;
 
 /* Runs the request's document until every search has ended. A value holds if it does on all
  * `seeds`. Several questions share each run, so none may affect another's container. */
 bool questions_answer(const run_request *request, question *all, size_t count, unsigned seeds,
                       GError **error);
+
+/* The partitions that `throughput` needs beyond the stated ones' reach, or NAN. */
+double question_more_partitions(const question *q, double throughput);
 
 void question_clear(question *q);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(question, question_clear)

@@ -30,7 +30,7 @@ static const probe *last_toward(const search *s, int direction) {
 static double rounded(const search *s, double value, double (*rounding)(double)) {
     if (!(value > 0)) return value;
     double digits = floor(log10(value)) - 2;
-    if (s->whole) digits = fmax(digits, 0);
+    if (s->quantum > 0) digits = fmax(digits, round(log10(s->quantum)));
     double unit = pow(10, fabs(digits));
     return digits < 0 ? rounding(value * unit) / unit : rounding(value / unit) * unit;
 }
@@ -218,6 +218,7 @@ void search_describe(const search *s, cJSON *out) {
     json_add_number(out, "monthly_usd", best ? best->monthly_usd : NAN);
     json_set(out, "beyond", probe_json(best ? neighbour(s, best, s->outward) : NULL));
     json_set(out, "safest", probe_json(best ? NULL : safest(s)));
+    json_set(out, "refused", probe_json(best ? NULL : neighbour(s, safest(s), -s->outward)));
     add_gaps(s, best, cJSON_AddArrayToObject(out, "gaps"));
     cJSON *probes = cJSON_AddArrayToObject(out, "probes");
     for (size_t i = 0; i < s->probes.count; i++) {

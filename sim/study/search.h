@@ -18,7 +18,7 @@ enum { SEARCH_LEAST = -1, SEARCH_GREATEST = 1 };
 typedef struct {
     int outward; /* SEARCH_LEAST or SEARCH_GREATEST */
     double low, high, start;
-    bool whole;        /* only whole numbers will do */
+    double quantum;    /* a power of ten that values are multiples of, or 0 */
     bool stated_range; /* the user chose `low` and `high`, so all of that is of interest */
 
     /* The partition count changes just past multiples of `steps`, and ranges are even at
@@ -37,5 +37,5 @@ void search_clear(search *s);
 /* The outermost probe that holds, or NULL. */
 const probe *search_best(const search *s);
 
-/* Adds `value`, `monthly_usd`, `beyond`, `safest`, `gaps` and `probes`. */
+/* Adds `value`, `monthly_usd`, `beyond`, `safest`, `refused`, `gaps` and `probes`. */
 void search_describe(const search *s, cJSON *out);

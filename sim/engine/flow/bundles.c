@@ -166,12 +166,12 @@ void bundling_offer(bundling *b, const world *w, const double *rates) {
     for (size_t i = 0; i < c->sending.count; i++) {
         const route *r = &c->routes.at[c->sending.at[i]];
         if (rates[i] <= 0) continue;
-        double burstiness = w->traffic->feeds.at[r->stream->feed].burstiness, ru = rates[i] * r->ru;
-        moments own = {rates[i], ru, ru * r->ru, ru * ru * burstiness * burstiness};
+        double burstiness = w->traffic->feeds.at[r->stream->feed].burstiness;
+        moments own = moments_of_requests(rates[i], r->ru, burstiness);
         source_load *s = &b->sources[r->source];
         moments_add(&b->bundles.at[b->bundle_of[r->client.id]].offered, &own, 1);
         moments_add(&s->offered, &own, 1);
         s->dearest_ru = MAX(s->dearest_ru, r->ru);
-        s->burst_scale_ru = MAX(s->burst_scale_ru, ru * burstiness * burstiness);
+        s->burst_scale_ru = MAX(s->burst_scale_ru, own.ru * burstiness * burstiness);
     }
 }

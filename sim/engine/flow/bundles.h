@@ -21,12 +21,20 @@ typedef struct {
     double requests, ru, ru_squared, burst_variance;
 } moments;
 
+static inline moments moments_of_requests(double per_s, double ru, double burstiness) {
+    double burst_ru = per_s * ru * burstiness;
+    return (moments){per_s, per_s * ru, per_s * ru * ru, burst_ru * burst_ru};
+}
+
 static inline void moments_add(moments *sum, const moments *part, double share) {
     sum->requests += share * part->requests;
     sum->ru += share * part->ru;
     sum->ru_squared += share * part->ru_squared;
     sum->burst_variance += share * share * part->burst_variance;
 }
+
+/* However much the partitions refuse, the gate is still charged this share. */
+#define KEPT_MIN 0.01
 
 /* For each request. */
 typedef struct {

@@ -23,6 +23,7 @@ static void stop(void *self) {
     flow *f = self;
     for (flow_container *x = f->containers; x < f->containers + f->world->containers.count; x++) {
         replicas_drop(x);
+        senders_free(x);
         grouping_clear(&x->groups);
         bundling_clear(&x->bundles);
         group_clear(&x->gate);
@@ -72,8 +73,12 @@ static void open_minute(void *self) {
         x->throttled = false;
         x->busiest_second_ru = 0;
         bool unsteady = flow_is_unsteady(f, x);
-        if (unsteady && !x->stepping) stepping_begin(f, x);
-        if (!unsteady && x->stepping) stepping_end(f, x);
+        if (unsteady) senders_open_minute(x);
+        if (unsteady && !x->stepping) stepping_warm_up(f, x);
+        if (!unsteady && x->stepping) {
+            senders_end(f, x);
+            replicas_drop(x);
+        }
         x->stepping = unsteady;
         if (!unsteady) offer_minute(f, x);
     }
@@ -90,7 +95,7 @@ static void close_minute(void *self) {
             continue;
         }
         stepping_advance(f, x, w->minute_end_s);
-        stepping_count(f, x);
+        senders_count(f, x);
         offer_minute(f, x);
         flow_weigh(x);
     }

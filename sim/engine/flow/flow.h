@@ -6,18 +6,34 @@
 #include "engine/engine.h"
 #include "engine/flow/table.h"
 
-/* What the sample stations of one stage saw of a route, scaled to the whole container. */
+/* What the sample stations of one stage saw of a sender, scaled to the whole container. */
 typedef struct {
     tally minute, second;
     double expected; /* the requests that `minute` should have had */
-} sampled_route;
+} sampled_counts;
+
+/* What sample stations draw requests from: one route, or the steady routes of a bundle together. */
+typedef struct {
+    client clients[STAGES]; /* their id is the sender's index */
+    size_t source;
+    size_t bursts_with;    /* senders with the same number burst together */
+    wait_histogram *waits; /* its own, if it stands for several routes */
+    bool speaking;         /* in the open minute */
+
+    moments offered; /* in the second at hand, like the next three */
+    double requests_per_s, ru, burstiness;
+    double kept; /* the share of what passes the gate that the partitions serve */
+
+    double requests; /* in the open minute */
+    sampled_counts sampled[STAGES];
+} sender;
 
 typedef struct {
     double from_s, to_s; /* the stretch of its curve that was looked at last */
-    sampled_route sampled[STAGES];
-    double offered; /* requests, in the stepped seconds of this minute */
-    double pending; /* in the sample stations */
-    double kept;    /* the share of what passes the gate that the partitions serve */
+    bool restless;       /* its rate has changed much within a short stretch */
+    sender *sender;
+    double requests, portion; /* in the open minute; its part of the sender's counts */
+    double pending;           /* in the sample stations */
 } flow_route;
 
 /* A highest second over its mean, which hardly changes while the mean stays near `mean_ru`. */
@@ -36,6 +52,8 @@ typedef struct {
     moments *surveyed;
     group gate;
     flow_route *routes;
+    sender *senders; /* one for each route, then one for each bundle; NULL until it steps */
+    VECTOR(sender *) speaking;
     VECTOR(double) rates; /* requests a second, for each of the container's `sending` */
 
     int64_t clock_s; /* the seconds before this are served */
@@ -90,26 +108,40 @@ void steady_count(flow *f, flow_container *x);
 /* Fills f->rows with a minute of one member of the group, and records its waits. */
 void steady_list_rows(flow *f, flow_container *x, const group *g, stage at, double minutes);
 
+/* ---- senders.c */
+
+/* Gives the sending routes their senders for the open minute. */
+void senders_open_minute(flow_container *x);
+
+/* Sets every rate to that of the second that starts at `time_s`. */
+void senders_offer(const flow *f, flow_container *x, span *minute, int64_t time_s);
+void senders_end_second(flow_container *x, bool gated);
+
+/* Hands the minute's counts to the routes. senders_restart drops them instead. */
+void senders_count(flow *f, flow_container *x);
+void senders_restart(flow_container *x);
+
+/* Settles what the sample stations leave waiting. */
+void senders_end(flow *f, flow_container *x);
+void senders_free(flow_container *x);
+
 /* ---- stepping.c and replicas.c */
 
+/* On one partition, in the open minute. */
 typedef struct {
-    const client *client;
-    uint64_t key;
-    double throttled, failed; /* on one partition, in the open minute */
+    double throttled, failed;
 } replica_row;
 
 struct replicas {
     VECTOR(station *) stations;
-    bool busy; /* some have retries waiting, or debt */
-    key_index row_index;
+    bool busy;           /* some have retries waiting, or debt */
+    key_index row_index; /* by sender and key */
     VECTOR(replica_row) rows;
 };
 
-void stepping_begin(flow *f, flow_container *x);
+void stepping_warm_up(flow *f, flow_container *x);
 void stepping_advance(flow *f, flow_container *x, int64_t until_s);
-void stepping_count(flow *f, flow_container *x);
 void stepping_list_rows(flow *f, flow_container *x, const group *g);
-void stepping_end(flow *f, flow_container *x);
 
 /* Gives the group as many sample stations as its weight calls for. */
 void replicas_provide(flow_container *x, group *g, int64_t now_s);

@@ -2,7 +2,7 @@
 
 /* Bins start this fine, and widen until this few groups are left, keys of tenants aside. */
 static const double FINEST_BIN = 1e-3;
-enum { GROUPS_WANTED = 96, GROUPS_MAX = 4 * GROUPS_WANTED, TRIAL_PARTITIONS = 20000 };
+enum { GROUPS_WANTED = 64, GROUPS_MAX = 4 * GROUPS_WANTED, TRIAL_PARTITIONS = 20000 };
 
 /* Loads are binned by ratio, after adding this share of the limit so that small ones fall together.
  */

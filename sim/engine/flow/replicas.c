@@ -35,7 +35,7 @@ void replicas_provide(flow_container *x, group *g, int64_t now_s) {
     }
 }
 
-static double half(void *context G_GNUC_UNUSED, const client *sender G_GNUC_UNUSED) {
+static double half(void *context G_GNUC_UNUSED, const client *from G_GNUC_UNUSED) {
     return 0.5;
 }
 

@@ -4,7 +4,6 @@
 /* The gate and the partitions each depend on the other's outcome. They start from the last
  * minute's, so a few rounds settle them. */
 enum { GATE_ROUNDS = 4 };
-static const double KEPT_MIN = 0.01;
 
 static void look_up(flow *f, const flow_container *x, const group *g, stage at, double seconds) {
     situation_describe(&f->situation, &x->bundles, g, at);

@@ -9,11 +9,14 @@ static const double SHORT_RUN_S = 3 * HOUR_S, SHORT_STRETCH_S = 30 * MINUTE_S;
 static const double SHORT_STRETCH_WITH_BANK_S = 5 * HOUR_S;
 
 /* Stepping goes on for this long after a change, while the backlog drains. */
-static const double DRAIN_S = 90;
+static const double DRAIN_S = 40;
 
 /* A change counts if it moves a partition's load by this share of the limit, or a shorter stretch
  * by as much for its length. */
 static const double NOTABLE_CHANGE = 0.05, CHANGE_WITHIN_S = 5 * MINUTE_S;
+
+/* A route whose own rate changes by this share has outcomes of its own. */
+static const double RESTLESS_CHANGE = 0.2;
 
 static double rate_after(const feed *source, double time_s) {
     const double moment_s = 1.0 / 64;
@@ -39,6 +42,7 @@ static void judge_stretch(const flow *f, flow_container *x, const route *r, doub
         change = fabs(rate_after(source, from_s) - before);
         to_s = from_s;
     }
+    x->routes[r->client.id].restless |= change > RESTLESS_CHANGE * before;
     if (change * load_per_request < NOTABLE_CHANGE) return;
     x->step_until_s = MAX(x->step_until_s, (int64_t)(to_s + DRAIN_S));
 }
@@ -47,7 +51,6 @@ bool flow_is_unsteady(const flow *f, flow_container *x) {
     const world *w = f->world;
     const container *c = x->container;
     double duration_s = w->scenario->duration_s;
-    if (duration_s <= SHORT_RUN_S) return true;
     for (size_t i = 0; i < c->sending.count; i++) {
         const route *r = &c->routes.at[c->sending.at[i]];
         flow_route *seen = &x->routes[r->client.id];
@@ -61,5 +64,5 @@ bool flow_is_unsteady(const flow *f, flow_container *x) {
             }
         }
     }
-    return w->minute_start_s < x->step_until_s;
+    return duration_s <= SHORT_RUN_S || w->minute_start_s < x->step_until_s;
 }

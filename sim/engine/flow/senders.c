@@ -1,0 +1,154 @@
+/* Turns routes into the senders that sample stations draw from, and their counts back. */
+#include "engine/flow/flow.h"
+
+/* With more routes than this, merging the steady ones saves much time. */
+enum { UNMERGED_ROUTES_MAX = 8 };
+
+/* How fast the gate learns what the partitions refuse. */
+static const double KEPT_GAIN = 0.3;
+
+static size_t sender_count(const flow_container *x) {
+    return x->senders ? x->container->routes.count + x->bundles.bundles.count : 0;
+}
+
+static void make_sender(flow_container *x, size_t index, const route *r) {
+    sender *s = &x->senders[index];
+    bool merged = index >= x->container->routes.count;
+    *s = (sender){.source = r->source,
+                  .bursts_with = merged ? SIZE_MAX - index : r->stream->feed,
+                  .waits = merged ? g_new0(wait_histogram, 1) : NULL,
+                  .kept = 1};
+    for (stage at = PARTITION_STAGE; at < (x->bundles.gate_rules ? STAGES : GATE_STAGE); at++) {
+        s->clients[at] = *bundling_client(&x->bundles, r->client.id, at);
+        s->clients[at].id = index;
+        if (merged) s->clients[at].waits = s->waits;
+    }
+}
+
+void senders_open_minute(flow_container *x) {
+    const container *c = x->container;
+    if (!x->senders) x->senders = g_new0(sender, c->routes.count + x->bundles.bundles.count);
+    while (x->speaking.count) x->speaking.at[--x->speaking.count]->speaking = false;
+    for (size_t i = 0; i < c->sending.count; i++) {
+        const route *r = &c->routes.at[c->sending.at[i]];
+        flow_route *own = &x->routes[r->client.id];
+        bool merged =
+            c->routes.count > UNMERGED_ROUTES_MAX && !own->restless && r->kind == ROUTE_PLAIN;
+        size_t index = merged ? c->routes.count + x->bundles.bundle_of[r->client.id] : r->client.id;
+        own->sender = &x->senders[index];
+        if (!own->sender->clients[PARTITION_STAGE].rules) make_sender(x, index, r);
+        if (!own->sender->speaking) *vector_push(x->speaking) = own->sender;
+        own->sender->speaking = true;
+    }
+}
+
+/* Merged requests get one cost that keeps the mean and the variance of their RU. */
+static void set_rate(sender *s) {
+    const moments *m = &s->offered;
+    s->ru = m->ru > 0 ? m->ru_squared / m->ru : 0;
+    s->requests_per_s = m->ru > 0 && s->waits ? m->ru / s->ru : m->requests;
+    s->burstiness = m->ru > 0 ? sqrt(m->burst_variance) / m->ru : 0;
+    s->requests += s->requests_per_s;
+}
+
+void senders_offer(const flow *f, flow_container *x, span *minute, int64_t time_s) {
+    const world *w = f->world;
+    const container *c = x->container;
+    minute->from_s = (double)time_s;
+    minute->to_s = minute->from_s + 1;
+    vector_reserve(x->rates, c->sending.count);
+    for (size_t i = 0; i < x->speaking.count; i++) x->speaking.at[i]->offered = (moments){0};
+    double ru = 0;
+    for (size_t i = 0; i < c->sending.count; i++) {
+        const route *r = &c->routes.at[c->sending.at[i]];
+        const feed *from = &w->traffic->feeds.at[r->stream->feed];
+        x->rates.at[i] = feed_requests(from, minute) * r->share;
+        moments own = moments_of_requests(x->rates.at[i], r->ru, from->burstiness);
+        moments_add(&x->routes[r->client.id].sender->offered, &own, 1);
+        ru += own.ru;
+    }
+    for (size_t i = 0; i < x->speaking.count; i++) set_rate(x->speaking.at[i]);
+    x->busiest_second_ru = MAX(x->busiest_second_ru, ru);
+    bundling_offer(&x->bundles, w, x->rates.at);
+}
+
+void senders_end_second(flow_container *x, bool gated) {
+    for (sender *s = x->senders; s < x->senders + sender_count(x); s++) {
+        double passed = s->sampled[GATE_STAGE].second.served;
+        if (gated && passed > 0) {
+            double kept = 1 - s->sampled[PARTITION_STAGE].second.failed / passed;
+            s->kept += KEPT_GAIN * (fmax(KEPT_MIN, kept) - s->kept);
+        }
+        for (sampled_counts *counts = s->sampled; counts < s->sampled + STAGES; counts++) {
+            tally_add(&counts->minute, &counts->second, 1);
+            counts->second = (tally){0};
+        }
+    }
+}
+
+/* The samples drew more or fewer requests than expected. The difference fares as the rest did. */
+static tally route_counts(const flow_route *own, double ru) {
+    tally counts = {own->requests, own->requests * ru, .served = own->requests};
+    for (const sampled_counts *s = own->sender->sampled; s < own->sender->sampled + STAGES; s++) {
+        double concluded = s->minute.served + s->minute.failed;
+        double scale =
+            concluded > 0 ? fmax(0, 1 + (s->expected - s->minute.requests) / concluded) : 1;
+        double failed = own->portion * s->minute.failed * scale;
+        counts.throttled += own->portion * s->minute.throttled * scale;
+        counts.failed += failed;
+        counts.served -= failed + own->portion * (s->minute.requests - concluded);
+    }
+    counts.served = fmax(counts.served, 0);
+    counts.ru_served = counts.served * ru;
+    return counts;
+}
+
+void senders_count(flow *f, flow_container *x) {
+    world *w = f->world;
+    const container *c = x->container;
+    for (size_t i = 0; i < c->routes.count; i++) x->routes[i].requests = 0;
+    for (size_t i = 0; i < c->sending.count; i++) {
+        const route *r = &c->routes.at[c->sending.at[i]];
+        flow_route *own = &x->routes[r->client.id];
+        /* The same product as in a steady minute, so that every model has the same requests. */
+        own->requests = r->kind == ROUTE_JOB ? own->sender->requests
+                                             : w->calendar.requests[r->stream->feed] * r->share;
+    }
+    for (const route *r = c->routes.at; r < c->routes.at + c->routes.count; r++) {
+        flow_route *own = &x->routes[r->client.id];
+        const sender *s = own->sender;
+        if (!s) continue;
+        own->portion = !s->waits ? 1 : own->requests > 0 ? own->requests / s->requests : 0;
+        tally counts = route_counts(own, r->ru);
+        own->pending += counts.requests - counts.served - counts.failed;
+        if (counts.requests + counts.served + counts.throttled > 0) world_count(w, r, &counts);
+        if (s->waits && r->client.waits) wait_add(r->client.waits, s->waits, own->portion);
+        x->throttled |= counts.throttled > 0;
+    }
+    senders_restart(x);
+}
+
+void senders_restart(flow_container *x) {
+    for (sender *s = x->senders; s < x->senders + sender_count(x); s++) {
+        s->sampled[GATE_STAGE] = s->sampled[PARTITION_STAGE] = (sampled_counts){0};
+        s->requests = 0;
+        if (s->waits) *s->waits = (wait_histogram){0};
+    }
+}
+
+/* A steady state has no backlog of its own, so what still waits is taken as served. */
+void senders_end(flow *f, flow_container *x) {
+    const container *c = x->container;
+    for (const route *r = c->routes.at; r < c->routes.at + c->routes.count; r++) {
+        double pending = x->routes[r->client.id].pending;
+        x->routes[r->client.id].pending = 0;
+        if (pending == 0) continue;
+        world_count(f->world, r, &(tally){.served = pending, .ru_served = pending * r->ru});
+    }
+}
+
+void senders_free(flow_container *x) {
+    for (size_t i = 0; i < sender_count(x); i++) g_free(x->senders[i].waits);
+    vector_free(x->speaking);
+    g_free(x->senders);
+}

@@ -60,12 +60,13 @@ static cJSON *read_text(settings_reader *reader, const cJSON *value, const char 
     return cJSON_CreateString(*text);
 }
 
-static cJSON *read_plain(settings_reader *reader, const cJSON *value, const char **json) {
-    if (cJSON_IsObject(value) || cJSON_IsArray(value)) {
+static cJSON *read_plain(settings_reader *reader, const ts_setting *row, const cJSON *value,
+                         const char **json) {
+    if (cJSON_IsObject(value) || (cJSON_IsArray(value) && row->max == 0)) {
         return mistyped(reader, value, "a number, a text, true or false");
     }
     cJSON *plain = cJSON_IsRaw(value) ? json_parse(value->valuestring, "", NULL)
-                                      : cJSON_Duplicate(value, false);
+                                      : cJSON_Duplicate(value, true);
     if (!plain) plain = cJSON_CreateString(value->valuestring);
     g_autofree char *text = json_print(plain);
     *json = settings_keep_text(reader, text);
@@ -148,7 +149,7 @@ cJSON *settings_read_value(settings_reader *reader, const ts_setting *row, const
     case TS_TEXT:
         return read_text(reader, value, field);
     case TS_PLAIN:
-        return read_plain(reader, value, field);
+        return read_plain(reader, row, value, field);
     case TS_CHOICE:
         return read_choice(reader, row, value, field);
     case TS_NAMES:

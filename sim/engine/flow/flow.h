@@ -117,6 +117,9 @@ void senders_open_minute(flow_container *x);
 void senders_offer(const flow *f, flow_container *x, span *minute, int64_t time_s);
 void senders_end_second(flow_container *x, bool gated);
 
+/* Lets jobs and retry budgets react to the minute so far. */
+void senders_steer(flow *f, flow_container *x);
+
 /* Hands the minute's counts to the routes. senders_restart drops them instead. */
 void senders_count(flow *f, flow_container *x);
 void senders_restart(flow_container *x);

@@ -2,7 +2,7 @@
 
 /* Bins start this fine, and widen until this few groups are left, keys of tenants aside. */
 static const double FINEST_BIN = 1e-3;
-enum { GROUPS_WANTED = 64, GROUPS_MAX = 4 * GROUPS_WANTED, TRIAL_PARTITIONS = 20000 };
+enum { GROUPS_WANTED = 64, GROUPS_MAX = 3 * GROUPS_WANTED, TRIAL_PARTITIONS = 20000 };
 
 /* Loads are binned by ratio, after adding this share of the limit so that small ones fall together.
  */
@@ -80,7 +80,7 @@ static uint64_t signature(grouping *g, uint32_t id) {
                 keys += index_pair(bin(g, key_ru, KEY_BINS) << 32 | source, 0);
         }
         g->shares.at[i] = share;
-        if (!c->sources.at[source].keyspace) continue;
+        if (!c->sources.at[source].keyspace && c->sources.at[source].even_share == 1) continue;
         keyspace_ru += share * peak;
         mix = index_pair(mix, bin(g, share * peak, MIX_BINS));
         keyspaces++;

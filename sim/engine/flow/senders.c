@@ -32,8 +32,8 @@ void senders_open_minute(flow_container *x) {
     for (size_t i = 0; i < c->sending.count; i++) {
         const route *r = &c->routes.at[c->sending.at[i]];
         flow_route *own = &x->routes[r->client.id];
-        bool merged =
-            c->routes.count > UNMERGED_ROUTES_MAX && !own->restless && r->kind == ROUTE_PLAIN;
+        bool merged = c->routes.count > UNMERGED_ROUTES_MAX && !own->restless &&
+                      r->kind == ROUTE_PLAIN && !r->state;
         size_t index = merged ? c->routes.count + x->bundles.bundle_of[r->client.id] : r->client.id;
         own->sender = &x->senders[index];
         if (!own->sender->clients[PARTITION_STAGE].rules) make_sender(x, index, r);
@@ -101,6 +101,19 @@ static tally route_counts(const flow_route *own, double ru) {
     counts.served = fmax(counts.served, 0);
     counts.ru_served = counts.served * ru;
     return counts;
+}
+
+void senders_steer(flow *f, flow_container *x) {
+    container *c = x->container;
+    for (size_t i = 0; i < c->steered.count; i++) {
+        route *r = &c->routes.at[c->steered.at[i]];
+        flow_route *own = &x->routes[r->client.id];
+        if (!own->sender) continue;
+        own->requests = own->sender->requests;
+        own->portion = 1;
+        r->uncounted = route_counts(own, r->ru);
+    }
+    if (c->steered.count) world_steer(f->world, c, x->clock_s);
 }
 
 void senders_count(flow *f, flow_container *x) {

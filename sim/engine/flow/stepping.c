@@ -142,7 +142,10 @@ void stepping_warm_up(flow *f, flow_container *x) {
 void stepping_advance(flow *f, flow_container *x, int64_t until_s) {
     const world *w = f->world;
     span minute = span_between((double)w->minute_start_s, (double)w->minute_end_s);
-    for (; x->clock_s < until_s; x->clock_s++) step_second(f, x, &minute, x->clock_s, true);
+    for (; x->clock_s < until_s; x->clock_s++) {
+        senders_steer(f, x);
+        step_second(f, x, &minute, x->clock_s, true);
+    }
 }
 
 void stepping_list_rows(flow *f, flow_container *x, const group *g) {

@@ -28,24 +28,37 @@ void fan_out_size(route *r) {
     r->ru = (from->ru + from->visit_ru * (pieces - 1)) / pieces;
 }
 
+static double hazard_of(double failure_rate) {
+    return fmin(HAZARD_MAX, -log1p(-CLAMP(failure_rate, 0, 1)));
+}
+
+void world_note_piece_failures(const route *r, double failure_rate) {
+    r->state->worst_failure_rate = fmax(r->state->worst_failure_rate, failure_rate);
+}
+
 void fan_out_count(world *w, const route *r, const tally *pieces) {
     tally_add(&r->state->pieces, pieces, 1);
     double ended = pieces->served + pieces->failed;
-    r->state->hazard += ended * fmin(HAZARD_MAX, -log1p(-fmin(1, tally_failure_rate(pieces))));
+    r->state->hazard += ended * hazard_of(tally_failure_rate(pieces));
     feedback_report(w, r,
                     &(tally){.ru_offered = pieces->ru_offered, .ru_served = pieces->ru_served});
 }
 
+/* Pieces that fail on one partition fail more requests than if they were scattered. */
+static double request_hazard(const route *r, double ended) {
+    const route_state *state = r->state;
+    double each = r->share / r->stream->share, hazard = each * state->hazard / ended;
+    double failures = each * tally_failure_rate(&state->pieces);
+    double worst = fmin(state->worst_failure_rate, failures);
+    if (each < 2) return hazard;
+    return fmax(hazard, hazard_of(worst) + (each - 1) * hazard_of((failures - worst) / (each - 1)));
+}
+
 void fan_out_close_minute(world *w, const leg *l) {
-    const route *r = leg_route(l);
-    route_state *state = r->state;
-    double ended = state->pieces.served + state->pieces.failed, each = r->share / r->stream->share;
-    if (ended > 0) {
-        feedback_add_requests(w, l, -expm1(-each * state->hazard / ended),
-                              state->pieces.throttled / ended);
-    } else {
-        feedback_add_requests(w, l, 0, 0);
-    }
+    route_state *state = leg_route(l)->state;
+    double ended = state->pieces.served + state->pieces.failed;
+    double hazard = ended > 0 ? request_hazard(leg_route(l), ended) : 0;
+    feedback_add_requests(w, l, -expm1(-hazard), ended > 0 ? state->pieces.throttled / ended : 0);
     state->pieces = (tally){0};
-    state->hazard = 0;
+    state->hazard = state->worst_failure_rate = 0;
 }

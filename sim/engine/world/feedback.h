@@ -43,11 +43,12 @@ typedef struct {
 typedef struct route_state {
     job *job;
     retry_budget *budget;
-    region_writes *writes;  /* of its own region */
-    tally counted, steered; /* in the open minute: by world_count, and by world_steer */
-    tally pieces;           /* since its requests were last counted */
-    double hazard;          /* the sum over them of -ln(the chance of being served) */
-    size_t sized_for;       /* the partition count for which its fan-out holds */
+    region_writes *writes;     /* of its own region */
+    tally counted, steered;    /* in the open minute: by world_count, and by world_steer */
+    tally pieces;              /* since its requests were last counted */
+    double hazard;             /* the sum over them of -ln(the chance of being served) */
+    double worst_failure_rate; /* of them on one partition, if that was noted */
+    size_t sized_for;          /* the partition count for which its fan-out holds */
 } route_state;
 
 static inline route *leg_route(const leg *l) {

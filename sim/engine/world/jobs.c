@@ -29,6 +29,13 @@ void job_open_minute(const world *w, job *j) {
     set_pace(j);
 }
 
+bool world_job_is_turning(const world *w, const route *r) {
+    const job *j = r->state->job;
+    /* It may get up to twice the share that it has had. */
+    double minute_s = (double)(w->minute_end_s - w->minute_start_s);
+    return j->before != r->container || left(j) < fmin(1, 2 * j->served_share) * j->rate * minute_s;
+}
+
 static void report_run(world *w, job *j, double finish_s) {
     double start_s = job_start_s(&j->tenant->job, j->finished);
     double done = isnan(finish_s) ? fmax(0, j->done - j->finished * j->work) : j->work;

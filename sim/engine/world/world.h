@@ -125,9 +125,16 @@ void world_activate(world *w, container *c);
 /* Adds what became of some attempts of a route, best those of one partition, to the open minute. */
 void world_count(world *w, const route *r, const tally *outcomes);
 
+/* Where world_count gets a route of pieces as one sum: the share of them that failed on one
+ * partition in the open minute. The highest counts. */
+void world_note_piece_failures(const route *r, double failure_rate);
+
 /* Lets a container's jobs and retry budgets react to the outcomes before `now_s`, by changing the
  * `share` and `give_up_chance` of its `steered` routes. Without it they react once a minute. */
 void world_steer(world *w, container *c, int64_t now_s);
+
+/* Whether the route's job starts in the open minute, or may end in it. */
+bool world_job_is_turning(const world *w, const route *r);
 
 /* Follows the last world_count of a minute. */
 void world_close_minute(world *w);

@@ -9,7 +9,8 @@ typedef struct {
 
 static const ts_setting CHANGE_SETTINGS[] = {
     {"at", TS_TIME, offsetof(change, at_s), "0", .help = "when", .max = TS_DURATION_MAX_S},
-    {"key", TS_TEXT, offsetof(change, key), .help = "the partition that holds this stored key"},
+    {"key", TS_PLAIN, offsetof(change, key), .max = 3,
+     .help = "the partition that holds this stored key"},
     {"partition", TS_INTEGER, offsetof(change, partition),
      .help = "or the one with this number, from 0 in hash order", .max = TS_PARTITIONS_MAX},
     {"throughput", TS_NUMBER, offsetof(change, ru_per_s),

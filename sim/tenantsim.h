@@ -189,8 +189,8 @@ typedef enum {
     TS_SET_THROUGHPUT, /* to `ru_per_s`; past what the partitions hold, it waits for splits */
     TS_SPLIT,          /* start to split `partition` */
     TS_MERGE,          /* start to merge neighbours, down to `partitions` */
-    /* Give `ru_per_s` to the partition that holds `key`, or else to number `partition` in hash
-     * order; the total follows. TS_SET_THROUGHPUT is then refused until TS_EQUALIZE. */
+    /* Give `ru_per_s` to the partition that holds `key` (as JSON), or else to number `partition` in
+     * hash order; the total follows. TS_SET_THROUGHPUT is then refused until TS_EQUALIZE. */
     TS_REDISTRIBUTE,
     TS_EQUALIZE,          /* give every partition an equal share again */
     TS_SET_TIMER,         /* for `time_s`, with `tag` */

@@ -187,12 +187,3 @@ model_spec *model_specs_read_all(settings_reader *reader, const model_sources *f
                           from->catalog};
     return read_models(reader, &full, models, count);
 }
-
-model_spec *model_specs_read(settings_reader *reader, const cJSON *models,
-                             const ts_catalog *catalog, cJSON *resolved, size_t *count) {
-    g_autofree char *folder = g_path_get_dirname(reader->origin);
-    g_autoptr(cJSON) people = cJSON_CreateObject();
-    g_autoptr(cJSON) defaults = model_specs_default(catalog);
-    model_sources from = {models ? models : defaults, people, folder, catalog};
-    return read_models(reader, &from, resolved, count);
-}

@@ -45,8 +45,5 @@ typedef struct {
 model_spec *model_specs_read_all(settings_reader *reader, const model_sources *from,
                                  cJSON *resolved, size_t *count);
 
-model_spec *model_specs_read(settings_reader *reader, const cJSON *models,
-                             const ts_catalog *catalog, cJSON *resolved, size_t *count);
-
 /* The `models` of a scenario that names none. */
 cJSON *model_specs_default(const ts_catalog *catalog);

@@ -68,5 +68,7 @@ void store_equalize(store *s) {
     if (store_is_even(s)) return;
     s->shares.count = 0;
     s->stranded_ru_per_s = 0;
+    s->throughput_ru_per_s =
+        MIN(s->throughput_ru_per_s, (double)s->live_count * TS_PARTITION_MAX_RU_PER_S);
     s->rearranged++;
 }

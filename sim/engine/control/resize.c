@@ -126,7 +126,9 @@ static void finish_merge(control *k, container *c, size_t number) {
 
 static bool find_partition(control *k, container *c, const ts_action *a, uint32_t *id) {
     if (a->key) {
-        *id = store_find(&c->store, key_position(a->key, strlen(a->key)));
+        g_autoptr(cJSON) key = json_parse(a->key, k->world->scenario->origin, &k->error);
+        if (!key) return false;
+        *id = store_find(&c->store, key_position_of(key));
     } else if (a->partition < c->store.live_count) {
         store_list_live(&c->store, &k->listed);
         *id = k->listed.at[a->partition];

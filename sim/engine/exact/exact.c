@@ -7,6 +7,7 @@ static void start_container(exact_container *x, container *c) {
                            .plain = true};
     for (const route *r = c->routes.at; r < c->routes.at + c->routes.count; r++) {
         const ts_class *rules = r->client.rules;
+        x->plain &= rules->fairness.delay_s == 0;
         for (const ts_budget *b = rules->budgets; b < rules->budgets + rules->budget_count; b++) {
             x->plain &= b == rules->budgets && b->share == 1 && b->ru_per_s == 0 && b->bank_s == 0;
             x->has_shared |= b->scope == TS_PER_CONTAINER;

@@ -31,6 +31,9 @@ typedef struct group {
     double limit_ru_per_s;
     second_load load;
     bool contested; /* it could overflow */
+    /* In a stepped minute: the highest expected second and SCALE_INTERVAL_S, and the one at hand.
+     */
+    double spike_ru, scaled_ru_per_s, interval_ru;
     struct replicas *replicas;
 } group;
 

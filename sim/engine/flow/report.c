@@ -65,20 +65,22 @@ static void report_peaks(const flow *f, flow_container *x, const group *worst,
     second_load whole = {0};
     for (size_t i = 0; i < x->container->sources.count; i++)
         bundling_add_load(&x->bundles, i, 1, &whole);
-    double spike = whole.mean_ru > 0 ? x->busiest_second_ru / whole.mean_ru : 0;
     minute->busiest_second_ru =
         fmax(x->busiest_second_ru, highest_second_ru(&x->whole_peak, &whole, minute_s));
-    double members = (double)worst->members.count, spike_ru = spike * worst->load.mean_ru;
+    double seconds = minute_s * (double)worst->members.count;
     minute->used_share =
-        fmax(spike_ru, highest_second_ru(&x->worst_peak, &worst->load, minute_s * members)) /
-        worst->limit_ru_per_s;
+        highest_second_ru(&x->worst_peak, &worst->load, seconds) / worst->limit_ru_per_s;
+    for (size_t i = 0; x->stepping && i < x->groups.live.count; i++) {
+        const group *g = x->groups.live.at[i];
+        minute->used_share = MAX(minute->used_share, g->spike_ru / g->limit_ru_per_s);
+    }
     if (!bills_by_use(w->metrics->containers[x->container->index].size.billing)) return;
     flow_weigh_all(x);
     double hour_s = fmin(HOUR_S, w->scenario->duration_s);
     for (size_t i = 0; i < x->groups.live.count; i++) {
         const group *g = x->groups.live.at[i];
         second_moments second = moments_of(&g->load);
-        double count = (double)g->members.count, least_ru = spike * g->load.mean_ru;
+        double count = (double)g->members.count, least_ru = x->stepping ? g->scaled_ru_per_s : 0;
         double own_ru = fmax(least_ru, peak_expected(second, SCALE_INTERVAL_S, hour_s));
         double any_ru = fmax(least_ru, peak_expected(second, SCALE_INTERVAL_S, hour_s * count));
         minute->scaled_share = fmax(minute->scaled_share, any_ru / g->limit_ru_per_s);

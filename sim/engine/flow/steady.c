@@ -92,6 +92,7 @@ void steady_count(flow *f, flow_container *x) {
         const bundle *u = &x->bundles.bundles.at[x->bundles.bundle_of[r->client.id]];
         double requests = w->calendar.requests[r->stream->feed] * r->share;
         tally counts = counts_of(requests, r->ru, u->in_minute);
+        if (r->kind == ROUTE_PIECES) world_note_piece_failures(r, u->worst_failure_rate);
         world_count(w, r, &counts);
         if (u->worst_failure_rate <= 0 || r->kind != ROUTE_PLAIN) continue;
         const partition *p = &c->store.partitions.at[u->worst_partition];

@@ -110,6 +110,13 @@ static bool step_group(turn *t) {
     return true;
 }
 
+static void note_spike(group *g, int64_t now_s) {
+    if (now_s % MINUTE_S == 0) g->spike_ru = g->scaled_ru_per_s = 0;
+    g->interval_ru = (now_s % SCALE_INTERVAL_S ? g->interval_ru : 0) + g->load.mean_ru;
+    g->spike_ru = MAX(g->spike_ru, g->load.mean_ru);
+    g->scaled_ru_per_s = MAX(g->scaled_ru_per_s, g->interval_ru / SCALE_INTERVAL_S);
+}
+
 static void step_second(flow *f, flow_container *x, span *minute, int64_t now_s, bool counted) {
     senders_offer(f, x, minute, now_s);
     flow_weigh(x);
@@ -121,6 +128,7 @@ static void step_second(flow *f, flow_container *x, span *minute, int64_t now_s,
     t.at = PARTITION_STAGE;
     for (size_t i = 0; i < x->groups.live.count; i++) {
         t.group = x->groups.live.at[i];
+        note_spike(t.group, now_s);
         stepped |= step_group(&t);
     }
     if (!stepped) return;
@@ -161,6 +169,8 @@ void stepping_list_rows(flow *f, flow_container *x, const group *g) {
             double requests = own->requests * t.atoms[a].share, failed = own->portion * seen.failed;
             double served = fmax(0, requests - failed);
             if (requests + seen.throttled <= 0) continue;
+            if (r->kind == ROUTE_PIECES && failed > 0)
+                world_note_piece_failures(r, failed / (served + failed));
             *vector_push(f->rows) =
                 (partition_row){r->client.tenant,
                                 t.atoms[a].key,

@@ -54,6 +54,9 @@ bool flow_is_unsteady(const flow *f, flow_container *x) {
     for (size_t i = 0; i < c->sending.count; i++) {
         const route *r = &c->routes.at[c->sending.at[i]];
         flow_route *seen = &x->routes[r->client.id];
+        if (r->kind == ROUTE_JOB && world_job_is_turning(w, r)) {
+            x->step_until_s = MAX(x->step_until_s, w->minute_end_s + (int64_t)DRAIN_S);
+        }
         while (seen->to_s < (double)w->minute_end_s) {
             const feed *source = &w->traffic->feeds.at[r->stream->feed];
             seen->from_s = seen->to_s;

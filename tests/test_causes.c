@@ -79,6 +79,19 @@ static const blame MADE[] = {
     {FOUR "'tenants': {'a': {'rate': [['2m', 900], ['2m', 400]], 'ru': 50, 'retries': 0}, "
           "'k': {'key': 'x', 'ru': 50, 'rate': [['6m', 0], ['7m', 400]], 'retries': 0}}",
      "m", "a", "noisy_neighbor", "k", "x", "from the start"},
+    {FOUR "'tenants': {'a': {'rate': 200, 'ru': 50, 'rate_limit': 5000}}", "m", "a", "rate_limit",
+     "a", NULL, "rate limit of 5,000 RU/s"},
+    {FOUR "'regions': {'us': {}, 'eu': {'down': [{'from': '5m'}]}}, "
+          "'tenants': {'a': {'rate': 1200, 'ru': 50}}",
+     "m", "a", "region_loss", NULL, NULL, "eu was down, and container shared was asked for"},
+    {FOUR "'regions': {'us': {'down': [{'from': '5m'}]}}, 'tenants': {'a': {'rate': 10}}", "m", "a",
+     "region_loss", NULL, NULL, "no other could take"},
+    {FOUR "'tenants': {'a': {'tier': 'offline', 'job': {'requests': 60000, 'workers': 1, "
+          "'deadline': '4m'}}}",
+     "m", "a", "slow_job", NULL, NULL, "missed its deadline at 4m by 6m because"},
+    {FOUR "'tenants': {'a': {'tier': 'offline', 'ru': 1000, 'job': {'requests': 1e6, "
+          "'workers': 100, 'deadline': '4m'}}}",
+     "m", "a", "under_provisioned", NULL, NULL, "by 11m or more because"},
     {"'models': {'m': {'type': 'phase2', 'throughput': 1000}}, 'tenants': {'login': {'rate': 200, "
      "'ru': 10}, 'chat': {'rate': 10, 'depends_on': 'login'}}",
      "m", "chat", "dependency", "login", NULL, "depends on login"}};

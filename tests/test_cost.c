@@ -77,10 +77,25 @@ START_TEST(the_parts_add_up_when_a_tenant_moves) {
                             figure("cost.usd"), 1e-9);
 }
 
+START_TEST(every_region_is_billed_in_full) {
+    for (int multi_write = 0; multi_write < 2; multi_write++) {
+        g_autofree char *rest = g_strdup_printf(
+            "'duration': '1h', 'regions': {'a': {}, 'b': {}, 'c': {}, 'd': {}}, 'multi_write': %s, "
+            "'tenants': {'app': {'rate': 4000, 'storage': 250}}",
+            multi_write ? "true" : "false");
+        g_autoptr(cJSON) result = run(_i, "'throughput': 10000", rest);
+        ck_assert_double_eq_tol(figure("cost.monthly_usd"), (1 + multi_write) * 2304 + 250, 1e-6);
+        ck_assert_double_eq_tol(figure("tenants.app.cost.usd"), figure("cost.usd"), 1e-9);
+        ck_assert_double_eq_tol(figure("cost.idle_usd") / figure("cost.throughput_usd"), 0.9, 1e-3);
+        ck_assert_double_eq(figure("toil.containers"), 1);
+    }
+}
+
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, each_hour_costs_its_highest_throughput, 0, 2);
     tcase_add_loop_test(tests, part_of_an_hour_is_billed_whole_but_not_extrapolated, 0, 2);
     tcase_add_loop_test(tests, serverless_pays_for_what_is_served, 0, 2);
     tcase_add_loop_test(tests, autoscale_bills_the_hottest_partition_or_each_its_own, 0, 2);
+    tcase_add_loop_test(tests, every_region_is_billed_in_full, 0, 2);
     tcase_add_loop_test(tests, the_parts_add_up_when_a_tenant_moves, 0, 2);
 }

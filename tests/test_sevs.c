@@ -80,6 +80,24 @@ START_TEST(an_offline_tenant_is_starved_without_a_sev) {
     ck_assert_double_lt(figure("headroom.second"), -1.1);
 }
 
+/* Each run is 4,000 inserts of 5.52 RU at 400 RU/s, and the last is cut short. */
+START_TEST(a_late_job_is_a_sev3) {
+    g_autoptr(cJSON) result =
+        run(_i, "'type': 'phase1', 'throughput': 400",
+            "'duration': 630, 'tenants': {'load': {'tier': 'offline', 'ru': 5.52, 'job': "
+            "{'requests': 4000, 'workers': 10, 'every': '5m', 'deadline': 40}}}");
+    ck_assert_double_eq_tol(figure("tenants.load.jobs.1.duration_s"), 55, 1.5);
+    ck_assert_double_eq_tol(figure("tenants.load.jobs.1.late_s"), 15, 1.5);
+    ck_assert(cJSON_IsNull(json_find(result, "models.m.tenants.load.jobs.2.finish_s")));
+    ck_assert_double_eq_tol(figure("tenants.load.jobs.2.done_share"), 30 / 55.2, 0.02);
+    ck_assert_double_eq(figure("tenants.load.job.runs"), 3);
+    ck_assert_double_eq(figure("tenants.load.job.late"), 2);
+    ck_assert_double_eq(figure("sev.sev3"), 2);
+    ck_assert_double_eq(figure("sev.causes.under_provisioned"), 2);
+    ck_assert_double_eq(figure("sev.incidents.1.start_s"), 340);
+    ck_assert_double_eq(figure("toil.pages"), 0);
+}
+
 /* 100 requests a second on each of 4 partitions: the highest of a minute's 240 counts is 129. */
 START_TEST(normalized_ru_is_the_busiest_second_of_a_partition) {
     g_autoptr(cJSON) result = run(_i, "'type': 'phase1', 'throughput': 40000, 'partitions': 4",
@@ -116,6 +134,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, failures_pass_along_dependencies_once, 0, 2);
     tcase_add_loop_test(tests, a_dead_partition_shows_and_can_be_a_sev, 0, 2);
     tcase_add_loop_test(tests, an_offline_tenant_is_starved_without_a_sev, 0, 2);
+    tcase_add_loop_test(tests, a_late_job_is_a_sev3, 0, 2);
     tcase_add_loop_test(tests, normalized_ru_is_the_busiest_second_of_a_partition, 0, 2);
     tcase_add_loop_test(tests, peak_estimates_agree_with_drawing_every_interval, 0,
                         2 * G_N_ELEMENTS(RATES));

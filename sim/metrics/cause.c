@@ -178,7 +178,9 @@ verdict contest_judge(const contest *c, const witness *victim) {
     v.own_ru_per_s = victim->ru_per_s;
     const key_load *k = load_of_key(c, victim->key);
     bool hot = k && k->hot;
-    if (is_diluted(c)) {
+    if (victim->held_back && c->scene.demand_ru_per_s < RELIEF * c->scene.limit_ru_per_s) {
+        v.cause = CAUSE_RATE_LIMIT;
+    } else if (is_diluted(c)) {
         v.cause = CAUSE_SPLIT_DILUTION;
     } else if (is_uneven(c)) {
         v.cause = CAUSE_UNEVEN_SPLIT;

@@ -10,7 +10,8 @@ typedef struct {
     uint64_t key;
     int priority;
     bool offline;
-    bool surging; /* in all, it asks for far more than it usually does */
+    bool surging;   /* in all, it asks for far more than it usually does */
+    bool held_back; /* it is near or past its own rate limit */
     double ru_per_s, throttled, failed;
 } witness;
 

@@ -5,6 +5,8 @@
 
 /* A tenant surges when it asks for this many times its usual demand. */
 static const double SURGE = 2;
+/* From this share of its own rate limit, the peaks of a minute may pass it. */
+static const double NEAR_RATE_LIMIT = 0.5;
 
 typedef struct tenant_part {
     size_t tenant;
@@ -108,6 +110,17 @@ static bool is_surging(const tenant_metrics *t, double calm_until_s) {
            t->demand_ru_per_s * calm_s > SURGE * (t->total.ru_offered - t->throttled_ru);
 }
 
+/* What a client holds back never reaches the partition. */
+static void apply_rate_limit(const metrics *m, witness *w) {
+    const scenario *s = m->scenario;
+    const tenant_spec *spec = s->tenants[w->tenant];
+    size_t regions = spec->regions.count ? spec->regions.count : MAX(s->regions.count, 1);
+    double load =
+        m->tenants[w->tenant].demand_ru_per_s / (double)regions / spec->rate_limit_ru_per_s;
+    w->held_back = load > NEAR_RATE_LIMIT;
+    if (load > 1) w->ru_per_s /= load;
+}
+
 static int by_standing(const void *left, const void *right) {
     const witness *a = *(const witness *const *)left, *b = *(const witness *const *)right;
     if (a->priority != b->priority) return COMPARE(a->priority, b->priority);
@@ -118,6 +131,10 @@ static void cast_votes(metrics *m, const hearing *h, const witness *victim, doub
     tenant_metrics *t = &m->tenants[victim->tenant];
     verdict v = contest_judge(&m->evidence.contest, victim);
     v.time_s = start_s;
+    if (v.cause == CAUSE_RATE_LIMIT) v.culprit = victim->tenant;
+    if (v.cause == CAUSE_UNDER_PROVISIONED && scenario_region_lost(m->scenario, start_s)) {
+        v.cause = CAUSE_REGION_LOSS;
+    }
     if (victim->failed > 0) {
         v.harm = victim->failed;
         sev_explain(&m->sev, victim->tenant, v, v.harm * h->partitions / t->witnessed_failed);
@@ -135,6 +152,7 @@ static void hear(metrics *m, hearing *h, double start_s) {
     e->victims.count = 0;
     for (witness *w = all; w < all + h->witness_count; w++) {
         const tenant_metrics *t = &m->tenants[w->tenant];
+        apply_rate_limit(m, w);
         w->offline = t->offline;
         w->surging = is_surging(t, start_s + MINUTE_S);
         bool in_episode = w->failed > 0 && sev_is_unexplained(&m->sev, w->tenant, start_s);

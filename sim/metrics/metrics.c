@@ -86,10 +86,17 @@ void metrics_demand_elsewhere(metrics *m, size_t tenant, size_t container, doubl
     add_demand(m, tenant, m->tenants[tenant].container, -ru_offered, -ru_served);
 }
 
+static void judge_jobs(metrics *m) {
+    for (; m->judged_jobs < m->sev.jobs.count; m->judged_jobs++) {
+        job_record *job = &m->sev.jobs.at[m->judged_jobs];
+        job->verdict = ballot_count(&m->tenants[job->run.tenant].job_votes, CAUSE_SLOW_JOB);
+    }
+}
+
 void metrics_job(metrics *m, job_run run) {
-    tenant_metrics *t = &m->tenants[run.tenant];
-    *vector_push(m->sev.jobs) =
-        (job_record){run, t->container, ballot_count(&t->job_votes, CAUSE_SLOW_JOB)};
+    *vector_push(m->sev.jobs) = (job_record){run, .container = m->tenants[run.tenant].container};
+    /* An open minute has evidence still to be heard. */
+    if (m->counted_tenants.count + m->counted_containers.count == 0) judge_jobs(m);
 }
 
 static void lower_to(double *lowest, double value) {
@@ -145,6 +152,27 @@ void metrics_resized(metrics *m, size_t container, container_size size, double n
     bill_resize(&c->bill, &size, &m->scenario->prices, c->multi_write, now_s);
 }
 
+static void judge_minute(metrics *m, size_t index, double start_s, double all_requests) {
+    const tenant_metrics *t = &m->tenants[index];
+    /* Flow names a worst partition in every minute, but gives evidence only in some. */
+    bool known = t->witnessed_failed > 0 || t->worst_in_minute.failure_rate == 0;
+    tenant_minute minute = {
+        .tenant = index,
+        .container = t->container,
+        .start_s = start_s,
+        .counts = &t->minute,
+        .worst_partition_rate = t->worst_in_minute.failure_rate,
+        .unwitnessed_failed = known ? t->minute.failed - t->witnessed_failed : 0,
+        .inherited_rate = 1 - t->spared,
+        .worst_dependency = t->worst_dependency,
+        .dependency_container = m->tenants[t->worst_dependency].container,
+        .before = {t->total.requests, m->requests},
+        .after = {t->total.requests + t->minute.requests, m->requests + all_requests}};
+    int level = sev_minute(&m->sev, &minute);
+    container_metrics *c = &m->containers[t->container];
+    if (level && c->sev_level != 1) c->sev_level = level;
+}
+
 static void note_trouble(metrics *m, size_t index, double start_s, double all_requests) {
     tenant_metrics *t = &m->tenants[index];
     if (t->minute.throttled > 0) {
@@ -153,26 +181,12 @@ static void note_trouble(metrics *m, size_t index, double start_s, double all_re
         t->throttled_s += MINUTE_S;
         t->throttled_ru += t->minute.ru_offered;
     }
-    if (t->worst_in_minute.failure_rate > t->worst_partition.failure_rate) {
+    if (t->minute.failed > 0 && t->worst_in_minute.failure_rate > t->worst_partition.failure_rate) {
         t->worst_partition = t->worst_in_minute;
         t->worst_partition.time_s = start_s;
     }
-    if (t->minute.failed >= SOME_FAILURE || t->spared < 1) {
-        request_count before = {t->total.requests, m->requests};
-        tenant_minute minute = {index,
-                                t->container,
-                                start_s,
-                                &t->minute,
-                                t->worst_in_minute.failure_rate,
-                                1 - t->spared,
-                                t->worst_dependency,
-                                m->tenants[t->worst_dependency].container,
-                                before,
-                                {before.own + t->minute.requests, before.all + all_requests}};
-        int level = sev_minute(&m->sev, &minute);
-        container_metrics *c = &m->containers[t->container];
-        if (level && c->sev_level != 1) c->sev_level = level;
-    }
+    if (t->minute.failed >= SOME_FAILURE || t->spared < 1)
+        judge_minute(m, index, start_s, all_requests);
     t->worst_in_minute.failure_rate = 0;
     t->spared = 1;
 }
@@ -246,6 +260,7 @@ void metrics_close_minute(metrics *m, double start_s) {
     }
     windows_minute(m->windows, WINDOWS_MODEL, start_s, &all);
     metrics_hear_evidence(m, start_s);
+    judge_jobs(m);
     model_step *now = &m->series[steps_at(m->steps, start_s)];
     for (size_t i = 0; i < m->counted_containers.count; i++) {
         close_container(m, &m->containers[m->counted_containers.at[i]], start_s, now);

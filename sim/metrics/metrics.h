@@ -78,6 +78,7 @@ typedef struct {
     GPtrArray *findings; /* of text */
     windows *windows;
     evidence_log evidence;
+    size_t judged_jobs;
     double requests;
     double capacity_changes; /* made by hand */
 

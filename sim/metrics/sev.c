@@ -4,6 +4,9 @@
 #include <math.h>
 #include <stdlib.h>
 
+/* A tenant that fails about as much by itself is better told the direct cause. */
+static const double INHERITED_WEIGHT = 0.5;
+
 void sev_start(sev_log *log, const scenario *s) {
     *log = (sev_log){.scenario = s, .watches = g_new0(sev_watch, s->tenant_count)};
     const double by_tier[] = {[TS_CRITICAL] = s->sev.critical,
@@ -34,6 +37,7 @@ static int level_of(const tenant_spec *tenant) {
 
 static void close_episode(sev_log *log, sev_watch *watch) {
     episode *e = &watch->episode;
+    if (e->bad_minutes == 0) return;
     e->verdict = ballot_count(&watch->votes, CAUSE_UNDER_PROVISIONED);
     /* It belongs to the incident that brought it down. */
     if (e->verdict.cause == CAUSE_DEPENDENCY) e->container = e->verdict.scene.container;
@@ -63,7 +67,7 @@ static void blame_dependency(sev_watch *watch, const tenant_minute *minute, doub
     verdict v = verdict_of(CAUSE_DEPENDENCY);
     v.culprit = minute->worst_dependency;
     v.scene.container = minute->dependency_container;
-    v.weight = v.harm = inherited;
+    v.weight = v.harm = INHERITED_WEIGHT * inherited;
     ballot_cast(&watch->votes, &v);
 }
 
@@ -90,8 +94,17 @@ int sev_minute(sev_log *log, const tenant_minute *minute) {
     e->finished += finished;
     if (inherited > 0) blame_dependency(watch, minute, inherited);
     if (e->tenant->tier == TS_OFFLINE) return 0;
+    /* Requests with no region to go to never meet a partition. */
+    double lost = minute->unwitnessed_failed;
+    if (lost > 0 && scenario_region_lost(log->scenario, minute->start_s)) {
+        verdict v = verdict_of(CAUSE_REGION_LOSS);
+        v.time_s = minute->start_s;
+        v.weight = v.harm = lost;
+        ballot_cast(&watch->votes, &v);
+    }
     watch->unexplained_failed += own->failed;
-    return own->failed > inherited && is_outage(log, e) ? level_of(e->tenant) : 0;
+    return own->failed > INHERITED_WEIGHT * inherited && is_outage(log, e) ? level_of(e->tenant)
+                                                                           : 0;
 }
 
 bool sev_lacks_evidence(const sev_log *log, size_t tenant, const tally *counts,

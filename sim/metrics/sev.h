@@ -19,7 +19,8 @@ typedef struct {
     double start_s;
     const tally *counts;
     double worst_partition_rate;
-    double inherited_rate; /* from the tenants that it depends on */
+    double unwitnessed_failed; /* known to have failed on no partition */
+    double inherited_rate;     /* from the tenants that it depends on */
     size_t worst_dependency, dependency_container;
     request_count before, after;
 } tenant_minute;

@@ -113,13 +113,19 @@ static void say_dependency(const sentence *s) {
 }
 
 static void say_rate_limit(const sentence *s) {
-    say(s, "it asked for %s RU/s under its own rate limit of %s. Raise the limit, or send less.",
-        RU(s->why->own_ru_per_s), RU(s->scene->limit_ru_per_s));
+    const tenant_spec *tenant = s->metrics->scenario->tenants[s->why->culprit];
+    say(s, "its own rate limit of %s RU/s held it back. Raise that limit, or send less.",
+        RU(tenant->rate_limit_ru_per_s));
 }
 
 static void say_region_loss(const sentence *s) {
-    say(s, "a region was down, and the others could not take its requests. Provision each region "
-           "for the loss of another, and write in more than one.");
+    say(s, "the region %s was down, and ",
+        scenario_region_lost(s->metrics->scenario, s->why->time_s));
+    if (s->scene->limit_ru_per_s > 0) {
+        say_under_provisioned(s);
+    } else {
+        say(s, "no other could take those requests. Use several regions, and write in each.");
+    }
 }
 
 static void say_slow_job(const sentence *s) {

@@ -82,8 +82,8 @@ static void draw_unwatched(exact *e, const exact_container *x, size_t spans) {
     const world *w = e->world;
     const container *c = x->container;
     double minute_s = (double)(w->minute_end_s - w->minute_start_s);
-    g_autofree source_minute *sources = g_new0(source_minute, c->sources.count);
-    g_autofree estimate *partitions = g_new0(estimate, x->partitions.count);
+    source_minute *sources = g_new0(source_minute, c->sources.count);
+    estimate *partitions = g_new0(estimate, x->partitions.count);
     for (size_t i = 0; i < c->sending.count; i++) {
         const route *r = &c->routes.at[c->sending.at[i]];
         add_route(&sources[r->source], e->arrivals[r->stream - w->traffic->streams.at].in_second,
@@ -102,6 +102,8 @@ static void draw_unwatched(exact *e, const exact_container *x, size_t spans) {
         }
         exact_note_peak(e, x, id, peak[SECOND] / limit, peak[INTERVAL] / limit);
     }
+    g_free(sources);
+    g_free(partitions);
 }
 
 void exact_draw_peaks(exact *e, const exact_container *x) {

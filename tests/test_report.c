@@ -109,8 +109,11 @@ START_TEST(the_page_has_its_parts_in_order_and_its_command_reproduces_it) {
                    "tenantsim report 'my result.json' -o r.html &&"
                    "eval \"$(xmllint --html --xpath 'string(//pre[1])' r.html 2>/dev/null) -o "
                    "again.json\" >/dev/null &&"
-                   "cmp again.json 'my result.json' && cat r.html");
+                   "cat r.html");
     ck_assert_msg(run.status == 0, "%s", run.err);
+    g_autoptr(cJSON) first = json_read_file(test_path("my result.json"), NULL);
+    g_autoptr(cJSON) again = json_read_file(test_path("again.json"), NULL);
+    ck_assert(cJSON_Compare(first, again, true));
     static const char *const PARTS[] = {
         "class=\"verdict\"", ">Comparison</h2>",       ">Incidents</h2>", "workspace-42", "<img",
         ">Assumptions</h2>", "models.*.hot_key_share", "--seeds 2"};

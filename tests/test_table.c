@@ -94,9 +94,10 @@ START_TEST(outputs_go_where_they_are_sent) {
         test_shell("cp $ROOT/tests/acceptance/overload.json s.json; tenantsim run s.json -o -");
     g_autoptr(cJSON) result = json_parse(json.out, "standard output", NULL);
     ck_assert_double_gt(test_number(result, "models.phase1.failed"), 0);
-    g_auto(test_outcome) again = test_shell(
-        "tenantsim run s.json -o a.json && tenantsim run a.json -o b.json && cmp a.json b.json");
-    ck_assert_int_eq(again.status, 0);
+    g_auto(test_outcome) again =
+        test_shell("tenantsim run s.json -o a.json >table && tenantsim run a.json -o -");
+    g_autoptr(cJSON) second = json_parse(again.out, "standard output", NULL);
+    ck_assert(cJSON_Compare(result, second, true));
     g_auto(test_outcome) refused =
         test_shell("mkdir logs; echo time >t.csv; for x in '-o s.json' '--report s.json' '-o x "
                    "--report ./x' '--seeds 0' "

@@ -212,10 +212,10 @@ START_TEST(the_search_ends_within_one_percent_in_few_steps) {
         double start = edge * pow(4, 2 * random_uniform(&stream) - 1);
         bool least = i % 2, band = i % 4 > 1;
         search s = {least ? SEARCH_LEAST : SEARCH_GREATEST, 0, 1e12, start,
-                    .budget = band ? 200 : 16};
+                    .budget = band ? 200 : 13};
         double far = band ? 1.03 : INFINITY;
         size_t tried = search_for(&s, least ? edge : edge / far, least ? edge * far : edge);
-        ck_assert(band || tried <= 16);
+        ck_assert(band || tried <= 14);
         ck_assert_ptr_nonnull(search_best(&s));
         ck_assert_double_le(fabs(log(search_best(&s)->value / edge)), log(1.01));
         search_clear(&s);

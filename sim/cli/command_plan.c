@@ -46,7 +46,7 @@ static int run(int argc G_GNUC_UNUSED, char **argv, GError **error) {
         {"seeds", 0, 0, G_OPTION_ARG_FILENAME, &shared.seeds,
          "A value must hold on all of N seeds (59: 95% sure of 95% of runs)", "N"},
         {"probes", 0, 0, G_OPTION_ARG_FILENAME, &probes,
-         "Look for gaps until N values are tried (default: 16 to 200, by size)", "N"},
+         "Look for gaps until N values are tried (default: 13 to 200, by size)", "N"},
         {"all", 0, 0, G_OPTION_ARG_NONE, &all,
          "Give the standard answers for every tenant, not only the busiest", NULL},
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &shared.output,

@@ -6,7 +6,7 @@
 #include <math.h>
 
 /* A large scenario gets a bisection and a few probes more; a small one a thorough look. */
-static const double BUDGET_MIN = 16, BUDGET_MAX = 200, BUDGET_PARTITION_SECONDS = 4e7;
+static const double BUDGET_MIN = 13, BUDGET_MAX = 200, BUDGET_PARTITION_SECONDS = 4e7;
 static const double USUAL_PROBES = 36;
 
 typedef struct {

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-static const double CLOSE_ENOUGH = 1.005, AS_GOOD_AS_ZERO = 1e-4, RUNG_MAX = 32;
+static const double CLOSE_ENOUGH = 1.005, AS_GOOD_AS_ZERO = 1e-4, RUNG_MIN = 1.4, RUNG_MAX = 32;
 static const double MANY_PARTITIONS = 1e4, STEPS_TOO_FINE = 100;
 
 /* How far to each side of the answer it looks for surprises. */
@@ -54,7 +54,7 @@ static double rung(const search *s, int direction) {
     if (from->value == (direction < 0 ? s->low : s->high)) return NAN;
     if (from->refused && !last_toward(s, -direction)->refused) return NAN;
     double distance = pow(from->value / s->start, direction);
-    double factor = fmin(fmax(isfinite(distance) ? distance : 2, 2), RUNG_MAX);
+    double factor = fmin(fmax(isfinite(distance) ? distance : 0, RUNG_MIN), RUNG_MAX);
     if (direction < 0) {
         double value = rounded(s, from->value / factor, floor);
         bool hopeless = distance > 1 && s->low == 0 && !search_best(s);
@@ -138,17 +138,19 @@ static double inside_edge(const search *s, bool any_holds) {
     return NAN;
 }
 
-static bool has_budget(const search *s) {
+static size_t count_runs(const search *s) {
     size_t runs = 0;
     for (size_t i = 0; i < s->probes.count; i++) runs += !s->probes.at[i].refused;
-    return runs < s->budget;
+    return runs;
 }
 
 static double find_any(const search *s) {
     double value = rung(s, -s->outward);
-    if (!isnan(value) || !has_budget(s)) return value;
+    if (!isnan(value) || count_runs(s) >= s->budget) return value;
     value = inside_edge(s, false);
-    if (isnan(value)) value = look_around(s, s->start);
+    /* What is left are long shots, and overloaded runs are the dearest. */
+    if (!isnan(value) || count_runs(s) >= s->budget / 2) return value;
+    value = look_around(s, s->start);
     return isnan(value) ? rung(s, s->outward) : value;
 }
 
@@ -158,7 +160,7 @@ double search_next(const search *s) {
     if (!best) return find_any(s);
     const probe *beyond = neighbour(s, best, s->outward);
     double value = beyond ? middle(s, best, beyond) : rung(s, s->outward);
-    if (!isnan(value) || !has_budget(s)) return value;
+    if (!isnan(value) || count_runs(s) >= s->budget) return value;
     if (beyond) value = look_around(s, best->value);
     return isnan(value) ? inside_edge(s, true) : value;
 }

@@ -6,6 +6,8 @@
 const char *const RESOLUTION_NAMES[] = {"exact", "flow", "auto", NULL};
 
 const ts_setting SCENARIO_SETTINGS[] = {
+    {"$schema", TS_TEXT, offsetof(scenario, schema),
+     .help = "the path of the JSON Schema, for editors"},
     {"version", TS_INTEGER, offsetof(scenario, version), "1", .help = "format version", .min = 1,
      .max = FORMAT_VERSION},
     {"name", TS_TEXT, offsetof(scenario, name), .help = "a label for tables and graphs"},

@@ -15,7 +15,7 @@ extern const char *const RESOLUTION_NAMES[];
 
 typedef struct {
     double version;
-    const char *name, *description;
+    const char *schema, *name, *description;
     double duration_s; /* NAN until a trace gives it */
     double seed;
     int resolution;

@@ -60,6 +60,7 @@ static void draw_share(const minute_shape *shape, double share, rng *draws, arri
 }
 
 void traffic_draw(const traffic *t, const feed *f, int64_t minute, arrivals *streams) {
+    if (f->kind != FEED_CLIENTS) return;
     rng draws = random_numbered(f->draws, (uint64_t)minute);
     minute_shape shape = draw_shape(t, f, minute, &draws);
     for (size_t i = 0; i < f->stream_count; i++) {

@@ -23,7 +23,8 @@ typedef VECTOR(stream) stream_list;
 /* What a team knows, or should, of a launch. */
 typedef struct {
     const char *tenant;
-    double at_s, ru_per_s;                        /* the true peak that it adds */
+    double at_s, until_s;                         /* the second is INFINITY if it stays */
+    double ru_per_s;                              /* the true peak that it adds */
     double lead_s, forecast_error, forget_chance; /* NAN unless it has its own */
     rng draws;                                    /* the same in every model */
 } launch;
@@ -66,7 +67,8 @@ typedef struct {
 } arrivals;
 
 /* Draws a minute of a feed into `streams[0 .. stream_count)`. The draws depend only on the seed,
- * the feed and the minute, so every model sees the same. */
+ * the feed and the minute, so every model sees the same. Jobs and copies depend on the model, and
+ * are left as they are. */
 void traffic_draw(const traffic *t, const feed *f, int64_t minute, arrivals *streams);
 
 /* Draws a minute of one stream anew, with the same bursts, as if it had this share of its feed. */

@@ -43,6 +43,7 @@ static bool draw_own_arrivals(const exact *e, const container *c) {
         arrivals *own = &e->arrivals[r->stream - w->traffic->streams.at];
         if (r->kind == ROUTE_JOB) {
             has_job = true;
+            if (e->now_s == w->minute_start_s) *own = (arrivals){0};
             double most =
                 ceil(feed_rate_max(&w->traffic->feeds.at[r->stream->feed]) * r->stream->share);
             for (int64_t now_s = e->now_s; now_s < w->minute_end_s; now_s++) {

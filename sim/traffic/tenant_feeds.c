@@ -115,13 +115,15 @@ static void add_launch(builder *b, size_t number) {
     f.rate = pulse(b, spec->at_s, spec->ramp_s, spec->until_s, spec->rate);
     grow_from(b, &f, spec->at_s);
     double ru_per_s = add_everywhere(b, f, b->tenant->daily, false) * spec->rate * b->tenant->scale;
-    *vector_push(b->traffic->launches) = (launch){b->tenant->name,
-                                                  spec->at_s,
-                                                  ru_per_s,
-                                                  spec->lead_s,
-                                                  spec->forecast_error,
-                                                  spec->forget,
-                                                  random_named(f.draws, "people")};
+    *vector_push(b->traffic->launches) =
+        (launch){.tenant = b->tenant->name,
+                 .at_s = spec->at_s,
+                 .until_s = isnan(spec->until_s) ? INFINITY : spec->until_s,
+                 .ru_per_s = ru_per_s,
+                 .lead_s = spec->lead_s,
+                 .forecast_error = spec->forecast_error,
+                 .forget_chance = spec->forget,
+                 .draws = random_named(f.draws, "people")};
 }
 
 static void keep_together(stream *streams, size_t count) {

@@ -77,6 +77,22 @@ START_TEST(a_series_is_fitted_too) {
     ck_assert_double_eq_tol(test_number(run, "models.phase1.tenants.b.requests"), 420, 1);
 }
 
+START_TEST(typed_keys_come_back_from_a_round_trip) {
+    write_scenario("'duration': 5, 'tenants': {'a': {'rate': 9, 'key': 42}, 'b': {'rate': 9, "
+                   "'key': ['x', 1]}}");
+    succeed("tenantsim generate s.json | tenantsim fit - -o fit.json");
+    g_autoptr(cJSON) fit = read_json("fit.json");
+    ck_assert_double_eq(test_number(fit, "tenants.a.key"), 42);
+    ck_assert_str_eq(test_text(fit, "tenants.b.key.0"), "x");
+}
+
+START_TEST(a_tenant_that_was_only_throttled_has_no_rate) {
+    write_log("time,status\n0,429\n");
+    succeed("tenantsim fit log.csv -o fit.json; tenantsim run fit.json");
+    g_autoptr(cJSON) fit = read_json("fit.json");
+    ck_assert_double_eq(test_number(fit, "tenants.trace.rate"), 0);
+}
+
 static const double EXPONENTS[] = {0, 0.7, 1, 2.5};
 
 /* At the low rate ranks are drawn one by one, and at the high one mostly by binomials. */
@@ -137,6 +153,8 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_fit_fails_as_much_as_its_replay, 0, 2 * G_N_ELEMENTS(CASES));
     tcase_add_test(tests, a_fit_finds_what_made_the_trace);
     tcase_add_test(tests, a_series_is_fitted_too);
+    tcase_add_test(tests, typed_keys_come_back_from_a_round_trip);
+    tcase_add_test(tests, a_tenant_that_was_only_throttled_has_no_rate);
     tcase_add_loop_test(tests, generated_keys_follow_zipf, 0, 2 * G_N_ELEMENTS(EXPONENTS));
     tcase_add_test(tests, a_generated_trace_has_the_runs_own_arrivals);
     tcase_add_test(tests, generate_refuses_what_it_should_not_write);

@@ -132,6 +132,7 @@ START_TEST(columns_are_mapped) {
                 "0 trace - 1 2 low\n0 trace - 1 3 high\n");
     assert_rows("time,tenant\n0,caf\xC3\xA9\n0,cafe\xCC\x81\n", "", "0 caf\xC3\xA9 - 1 2\n");
     assert_refused(CLEAN, ", 'columns': {'key': 'kye'}", "nearest is \"key\"", "trace.columns.key");
+    assert_refused("{\"z\":1}", ", 'keep': '1', 'columns': {'filter': 'z'}", "line 1", "the time");
     assert_refused("{\"time\":0}", ", 'columns': {'key': 'user'}", "\"user\"", "trace.columns.key");
 }
 
@@ -155,11 +156,20 @@ START_TEST(a_cosmos_log_needs_no_settings) {
     ck_assert_str_eq(trace_key_name(o.t, key_position("user-42", 7)), "user-42");
 }
 
+START_TEST(a_typed_key_hashes_as_its_value) {
+    assert_rows("time\tkey\n0\t5\n0\t[5]\n0\t[5.0]\n0\t[\"a\",\"b\"]\n0\t[x]\n", "",
+                "0 trace 5 1 1\n0 trace [\"a\",\"b\"] 1 1\n0 trace [5] 1 2\n0 trace [x] 1 1\n");
+    g_auto(opened_trace) o = open_trace("log.csv", "", "");
+    g_autoptr(cJSON) five = test_json("5"), levels = test_json("['a', 'b']");
+    ck_assert_pstr_eq(trace_key_name(o.t, key_position_of(five)), "[5]");
+    ck_assert_pstr_eq(trace_key_name(o.t, key_position_of(levels)), "[\"a\",\"b\"]");
+}
+
 START_TEST(summed_charges_are_shared_among_requests) {
     assert_rows("PartitionKey,TimeGenerated,sum_RequestCharge,count_\n[5],0,100,8\n", "",
-                "0 trace 5 12.5 8\n");
+                "0 trace [5] 12.5 8\n");
     assert_rows("partitionKey_s,TimeGenerated,sum_requestCharge_s\n[5],0,100\n", "",
-                "0 trace 5 1 100\n");
+                "0 trace [5] 1 100\n");
 }
 
 START_TEST(logged_429s_are_observed_and_not_replayed) {
@@ -242,6 +252,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, one_cell_settles_the_doubtful_ones_wherever_it_stands);
     tcase_add_test(tests, bad_rows_are_skipped_only_on_request_and_are_counted);
     tcase_add_test(tests, columns_are_mapped);
+    tcase_add_test(tests, a_typed_key_hashes_as_its_value);
     tcase_add_test(tests, summed_charges_are_shared_among_requests);
     tcase_add_test(tests, logged_429s_are_observed_and_not_replayed);
     tcase_add_test(tests, files_come_in_folders_and_archives);

@@ -40,6 +40,8 @@ static bool generate(const run_request *request, const char *path, GError **erro
                           s->origin);
     }
     g_autoptr(traffic) t = traffic_new(s, NULL);
+    const char *caveat = generate_caveat(t);
+    if (caveat) request->warn(request->listener, caveat);
     return !path || g_str_equal(path, "-") ? generate_trace(t, false, write_out, NULL, error)
                                            : write_file(t, path, error);
 }

@@ -5,6 +5,7 @@
 #include "fit/figure.h"
 #include "fit/key_fit.h"
 #include "fit/rate_fit.h"
+#include "trace/cosmos_key.h"
 #include <math.h>
 
 enum { PIECES_MAX = 4000000, TENANT_PIECES_MAX = 4096 };
@@ -83,13 +84,18 @@ static void take_rows(fitter *f) {
     index_free(&hot);
 }
 
-static void add_part(cJSON *mix, cost_class part, double requests, const char *kind,
-                     const char *name) {
+static cJSON *add_part(cJSON *mix, cost_class part, double requests) {
     cJSON *entry = cJSON_CreateObject();
     json_add_number(entry, "share", MAX(to_four_digits(part.requests / requests), 1e-12));
     json_add_number(entry, "ru", CLAMP(to_four_digits(part.ru / part.requests), 0.001, 1e9));
-    if (name) cJSON_AddStringToObject(entry, kind, name);
     cJSON_AddItemToArray(mix, entry);
+    return entry;
+}
+
+static cJSON *key_as_setting(const char *key) {
+    g_autoptr(cJSON) levels = cosmos_key_levels((cell){key, strlen(key)});
+    if (!levels) return cJSON_CreateString(key);
+    return cJSON_Duplicate(levels->child->next ? levels : levels->child, true);
 }
 
 /* What all the parts have alike is said once, for the tenant. */
@@ -109,14 +115,16 @@ static void write_mix(fitter *f, size_t index, cJSON *tenant) {
     g_autoptr(cJSON) mix = cJSON_CreateArray();
     for (size_t i = 0; i < f->keys[index].hot_count; i++) {
         const key_count *key = &f->census.keys.at[f->census.starts[index] + i];
-        add_part(mix, (cost_class){key->requests, key->ru}, t->requests, "key",
-                 trace_key_name(f->recorded, key->position));
+        json_set(add_part(mix, (cost_class){key->requests, key->ru}, t->requests), "key",
+                 key_as_setting(trace_key_name(f->recorded, key->position)));
     }
     for (size_t i = 0, count = cost_fit_finish(&t->cold); i < count; i++) {
-        add_part(mix, t->cold.classes[i], t->requests, "keyspace", f->keys[index].keyspace);
+        cJSON *part = add_part(mix, t->cold.classes[i], t->requests);
+        if (f->keys[index].keyspace)
+            cJSON_AddStringToObject(part, "keyspace", f->keys[index].keyspace);
     }
     for (size_t i = 0, count = cost_fit_finish(&t->keyless); i < count; i++) {
-        add_part(mix, t->keyless.classes[i], t->requests, NULL, NULL);
+        add_part(mix, t->keyless.classes[i], t->requests);
     }
     if (!mix->child) return;
     lift_member(mix, "ru", tenant);
@@ -126,10 +134,10 @@ static void write_mix(fitter *f, size_t index, cJSON *tenant) {
 }
 
 static void write_tenant(fitter *f, const tenant_spec *spec, size_t steps_max, cJSON *tenant) {
-    /* A series leaves the last four to the tenant. */
-    static const char *const REPLACED[] = {"scale", "burstiness", "repeat", "ru",
-                                           "daily", "keyspace",   "key",    "mix"};
-    for (size_t i = 0; i < G_N_ELEMENTS(REPLACED) - (spec->recorded ? 0 : 4); i++) {
+    /* A series leaves the last three to the tenant. */
+    static const char *const REPLACED[] = {"scale",    "burstiness", "repeat", "ru",
+                                           "keyspace", "key",        "mix"};
+    for (size_t i = 0; i < G_N_ELEMENTS(REPLACED) - (spec->recorded ? 0 : 3); i++) {
         cJSON_DeleteItemFromObjectCaseSensitive(tenant, REPLACED[i]);
     }
     tenant_fit *t = &f->tenants[spec->index];

@@ -110,7 +110,8 @@ static void find_steps(rate_fit *fit, size_t steps_max) {
 
 static double find_burstiness(const rate_fit *fit) {
     double excess = 0, squared_rates = 0, start_s = 0;
-    for (const rate_piece *p = fit->pieces.at; p < fit->pieces.at + fit->pieces.count; p++) {
+    for (size_t i = 0; i < fit->pieces.count; i++) {
+        const rate_piece *p = &fit->pieces.at[i];
         double length_s = p->end_s - start_s, rate = p->sum / length_s;
         double freedom = MAX(length_s - 1, 0);
         if (freedom > 0) excess += p->squares - p->sum * rate - rate * freedom;

@@ -94,7 +94,8 @@ G_GNUC_NO_INLINE static csv_outcome split_quoted(csv_splitter *splitter, const s
     }
     csv_free(&parser);
     if (!next) return CSV_NEEDS_MORE;
-    if (!splitter->row_ended || splitter->cells.count > CELLS_MAX) {
+    if (!splitter->row_ended || splitter->cells.count > CELLS_MAX ||
+        memchr(*at, '\0', (size_t)(next - *at))) {
         bool cut_short = next >= text->end && !text->ended;
         return cut_short ? CSV_NEEDS_MORE : skip_bad_line(splitter, text, at);
     }
@@ -137,6 +138,8 @@ csv_outcome csv_split(csv_splitter *splitter, const source *text, const char **a
     bool plain = true;
     const char *line_end = cut_line(splitter, *at, &plain);
     if (!line_end) return skip_bad_line(splitter, text, at);
+    if (!plain && memchr(*at, '\0', (size_t)(line_end - *at)))
+        return skip_bad_line(splitter, text, at);
     for (size_t i = 0; !plain && i < splitter->cells.count; i++) {
         cell *c = &splitter->cells.at[i];
         *c = trim(c->text, c->text + c->length);

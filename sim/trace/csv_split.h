@@ -19,6 +19,6 @@ typedef struct {
 typedef enum { CSV_ROW, CSV_BAD_ROW, CSV_NEEDS_MORE } csv_outcome;
 
 /* Splits the row at `*at`, which lies in the window of `text`, and moves past it. A bad row is one
- * with a stray quote or too many cells, and is taken to be one line long. */
+ * with a stray quote, a NUL or too many cells, and is taken to be one line long. */
 csv_outcome csv_split(csv_splitter *splitter, const source *text, const char **at);
 void csv_splitter_clear(csv_splitter *splitter);

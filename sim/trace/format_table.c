@@ -171,7 +171,7 @@ bool format_table_read(intake *in, GError **error) {
         }
         if (outcome == CSV_ROW
                 ? !read_row(&t, error)
-                : !intake_reject(in, error, "has a stray or unclosed quote, or over %d cells",
+                : !intake_reject(in, error, "has a stray quote, a NUL byte or over %d cells",
                                  CELLS_MAX)) {
             return false;
         }

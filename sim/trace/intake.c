@@ -226,7 +226,7 @@ static bool add_sample(intake *in, draft *d, double gap_cv, GError **error) {
 }
 
 G_GNUC_NO_INLINE static void queue_tenant_key(intake *in, const char *tenant, cell key) {
-    g_autofree char *stored = g_strdup_printf("%s/%.*s", tenant, (int)key.length, key.text);
+    g_autofree char *stored = cosmos_key_of_tenant(tenant, key);
     key_names_queue(in->keys, stored, strlen(stored));
 }
 
@@ -269,7 +269,7 @@ static bool add_record(intake *in, draft *d, GError **error) {
         d->requests = MIN(d->requests * in->spec->interval_s, AMOUNT_MAX);
     }
     cell key = d->cells[ROLE_KEY];
-    if (key.length && *key.text == '[') key = cosmos_key(key, in->work);
+    if (key.length && *key.text == '[') key = cosmos_key_unwrap(key, in->work);
     d->has_key = key.length > 0;
     if (d->has_key) key_names_queue(in->keys, key.text, key.length);
     if (d->has_key && in->tenant_keys) queue_tenant_key(in, tenant->name, key);

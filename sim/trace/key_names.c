@@ -1,7 +1,7 @@
 #include "trace/key_names.h"
 
-#include "base/key_hash.h"
 #include "base/random.h"
+#include "trace/cosmos_key.h"
 #include "trace/scratch.h"
 
 /* Keys are kept in shards by the low bits of their positions, which their copies share. */
@@ -75,7 +75,8 @@ const uint64_t *key_names_file(key_names *names) {
     uint64_t *positions = names->positions;
     size_t count = names->queued, *fresh = names->fresh, fresh_count = 0;
     for (size_t i = 0; i < count; i++) {
-        positions[i] = key_position(names->queue.at + starts[i], starts[i + 1] - starts[i] - 1);
+        positions[i] =
+            cosmos_key_position((cell){names->queue.at + starts[i], starts[i + 1] - starts[i] - 1});
         __builtin_prefetch(seen_slot(names, positions[i]));
     }
     for (size_t i = 0; i < count; i++) {
@@ -108,7 +109,7 @@ uint64_t key_copy_position(uint64_t position, uint64_t copy) {
 }
 
 static char *name_if_at(const char *key, uint64_t position, uint64_t copies) {
-    uint64_t own = key_position(key, strlen(key));
+    uint64_t own = cosmos_key_position((cell){key, strlen(key)});
     if (own == position) return g_utf8_make_valid(key, -1);
     for (uint64_t copy = 1; copy <= copies && !((own ^ position) & SHARED_MASK); copy++) {
         if (key_copy_position(own, copy) != position) continue;

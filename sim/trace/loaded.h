@@ -17,8 +17,7 @@ struct trace {
     double keys;    /* that differ; NAN if there are too many to count */
     int64_t grid_s; /* divides the time of every row */
     size_t busy_seconds;
-    VECTOR(trace_minute) minutes;
-    scratch spooled_minutes;
+    scratch minutes;
 };
 
 /* Goes through the rows once, for the minutes and the totals. */

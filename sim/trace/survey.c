@@ -16,8 +16,7 @@ static void close_minute(survey *s) {
     for (size_t i = 0; i < s->active.count; i++) {
         uint32_t tenant = s->active.at[i];
         trace_minute asked = {s->minute, tenant, s->minute_ru[tenant]};
-        *vector_push(t->minutes) = asked;
-        scratch_append(&t->spooled_minutes, &asked, sizeof asked);
+        scratch_append(&t->minutes, &asked, sizeof asked);
         s->peaks[tenant] = MAX(s->peaks[tenant], s->minute_ru[tenant] / length_s);
         ru += s->minute_ru[tenant];
         s->minute_ru[tenant] = -1;
@@ -73,20 +72,15 @@ bool trace_survey(trace *t, GError **error) {
     g_free(s.minute_ru);
     g_free(s.peaks);
     vector_free(s.active);
-    return scratch_check(&t->spooled_minutes, error);
+    return scratch_check(&t->minutes, error);
 }
 
 const trace_minute *trace_next_minute(trace_minute_reader *reader) {
     if (!reader->from) return NULL;
-    const scratch *minutes = &reader->from->spooled_minutes;
+    const scratch *minutes = &reader->from->minutes;
     uint64_t offset = reader->taken * sizeof(trace_minute), left = scratch_size(minutes) - offset;
     if (!left) return NULL;
     size_t index = reader->taken++ % G_N_ELEMENTS(reader->page);
     if (index == 0) scratch_read(minutes, offset, reader->page, MIN(left, sizeof reader->page));
     return &reader->page[index];
-}
-
-const trace_minute *trace_minutes(const trace *t, size_t *count) {
-    *count = t->minutes.count;
-    return t->minutes.at;
 }

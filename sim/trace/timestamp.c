@@ -121,7 +121,7 @@ static void copy_plain(cell c, char *to) {
 
 bool timestamp_read(timestamp_reader *reader, cell c, int64_t *second) {
     char text[TIMESTAMP_MAX_BYTES];
-    if (c.length >= sizeof text || memchr(c.text, '\0', c.length)) return false;
+    if (!c.length || c.length >= sizeof text || memchr(c.text, '\0', c.length)) return false;
     copy_plain(c, text);
     struct tm parts = {0};
     const char *at = read_date(reader, c, text + (*text == '['), &parts), *head = NULL,

@@ -168,8 +168,7 @@ trace *trace_open(scenario *s, bool tenant_keys, GError **error) {
 void trace_free(trace *t) {
     if (!t) return;
     intake_clear(&t->in);
-    vector_free(t->minutes);
-    scratch_clear(&t->spooled_minutes);
+    scratch_clear(&t->minutes);
     g_free(t);
 }
 

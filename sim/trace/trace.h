@@ -42,9 +42,6 @@ typedef struct {
 /* In order of minute, within the scenario's duration, and then NULL. Valid until the next call. */
 const trace_minute *trace_next_minute(trace_minute_reader *reader);
 
-/* In order of minute, and within the scenario's duration. */
-const trace_minute *trace_minutes(const trace *t, size_t *count);
-
 /* The text of a key, or NULL if the trace has none there. It costs a search. */
 const char *trace_key_name(const trace *t, uint64_t position);
 

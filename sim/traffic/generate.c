@@ -50,7 +50,10 @@ static char *quote(const char *text, bool as_json) {
 static bool make_form(generator *g, const stream *s, row_form *form) {
     const tenant_spec *tenant = g->traffic->scenario->tenants[s->tenant];
     const keyspace_spec *space = s->keys.keyspace;
-    g_autofree char *key = space ? g_strconcat(space->name, "-", NULL) : g_strdup(s->keys.key);
+    g_autofree char *key = space ? g_strconcat(space->name, "-", NULL)
+                           : s->keys.typed && *s->keys.key != '['
+                               ? g_strconcat("[", s->keys.key, "]", NULL)
+                               : g_strdup(s->keys.key);
     if (!g->as_json && (!fits_csv(tenant->name) || (key && !fits_csv(key)))) {
         return fail_input(g->error,
                           "%s: tenants.%s: CSV cannot safely hold its name or key; write "
@@ -73,7 +76,7 @@ static bool make_form(generator *g, const stream *s, row_form *form) {
         form->after =
             g_strdup_printf("%s,%s,%s%s", closing, ru, priority, g->has_priority ? "," : "");
     }
-    form->weight = space ? zipf_sum(space->zipf, 0, space->keys) : 0;
+    form->weight = space ? zipf_sum(space->zipf, s->keys.after_rank, space->keys) : 0;
     return true;
 }
 
@@ -136,7 +139,7 @@ static void add_requests(generator *g, const stream *s, double count) {
         add_row(g, form, 0, count);
         return;
     }
-    double rank = 1, weight_left = form->weight;
+    double rank = s->keys.after_rank + 1, weight_left = form->weight;
     for (; count > 0 && !g->failed; rank++) {
         double weight = pow(rank, -space->zipf);
         double chance = rank < space->keys ? weight / weight_left : 1;
@@ -153,7 +156,7 @@ static void add_minute(generator *g, const calendar *days, arrivals *drawn) {
     const traffic *t = g->traffic;
     for (size_t i = 0; i < days->active.count; i++) {
         const feed *f = &t->feeds.at[days->active.at[i]];
-        traffic_draw(t, f, days->minute, &drawn[f->first_stream]);
+        if (f->kind == FEED_CLIENTS) traffic_draw(t, f, days->minute, &drawn[f->first_stream]);
     }
     for (int second = 0; second < MINUTE_S; second++) {
         g->second = days->minute * MINUTE_S + second;
@@ -182,8 +185,8 @@ static bool check_size(const traffic *t, GError **error) {
     while (rows <= ROWS_MAX && next_minute(&days)) {
         for (size_t i = 0; i < days.active.count; i++) {
             const feed *f = &t->feeds.at[days.active.at[i]];
-            const stream *s = &t->streams.at[f->first_stream];
-            for (size_t k = 0; k < f->stream_count; k++) {
+            const stream *s = t->streams.at + f->first_stream;
+            for (size_t k = 0; k < f->stream_count && f->kind == FEED_CLIENTS; k++) {
                 double keys = s[k].keys.keyspace ? s[k].keys.keyspace->keys : 1;
                 rows += MIN(days.requests[days.active.at[i]] * s[k].share, keys * MINUTE_S);
             }
@@ -213,6 +216,19 @@ static void add_all(generator *g) {
     g->second = (int64_t)t->scenario->duration_s - 1;
     if (g->last_written_s < g->second) add_row(g, g->forms, g->forms->weight > 0, 0);
     flush(g);
+}
+
+const char *generate_caveat(const traffic *t) {
+    for (size_t i = 0; i < t->streams.count; i++) {
+        const stream *s = &t->streams.at[i];
+        if (t->feeds.at[s->feed].kind == FEED_JOB)
+            return "jobs are left out, since their pace depends on the model";
+        if (s->fan_out != FAN_OUT_NONE || s->keys.subkeys)
+            return "a request is written as one row with one key, without its fan-out or subkeys";
+    }
+    return t->region_count > 1
+               ? "all regions' requests are written as one region's, without replication"
+               : NULL;
 }
 
 bool generate_trace(const traffic *t, bool as_json,

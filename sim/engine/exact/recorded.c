@@ -31,7 +31,7 @@ struct recorded_intake {
     uint32_t *open_lots; /* by tenant and priority */
     VECTOR(uint32_t) row_lots;
     VECTOR(contested_row) contested, merged;
-    key_index keys, batches, partitions;
+    key_index keys, batches, partitions, steered;
     VECTOR(double) key_ru, top_keys_ru;
 };
 
@@ -56,6 +56,7 @@ void recorded_intake_free(struct recorded_intake *intake) {
     vector_free(intake->contested);
     vector_free(intake->top_keys_ru);
     index_free(&intake->partitions);
+    index_free(&intake->steered);
     vector_free(intake->merged);
     vector_free(intake->key_ru);
     index_free(&intake->keys);
@@ -168,7 +169,13 @@ static double *top_keys_ru(struct recorded_intake *intake, const lot *l) {
     return &intake->top_keys_ru.at[number];
 }
 
+static void steer_once(exact *e, exact_container *x) {
+    size_t before = e->recorded->steered.count;
+    if (index_add(&e->recorded->steered, x->container->index) == before) exact_steer(e, x);
+}
+
 static void load_partition(exact *e, const lot *l) {
+    if (l->container->container->steered.count) steer_once(e, l->container);
     l->container->ru_in_second[e->now_s - e->world->minute_start_s] += l->ru;
     partition_of(l)->second_ru += l->ru;
     exact_meter(l->container, l->partition, NO_KEY, l->ru);
@@ -279,4 +286,5 @@ void recorded_take_second(exact *e) {
     intake->lots.count = 1;
     intake->top_keys_ru.count = 0;
     index_clear(&intake->partitions);
+    index_clear(&intake->steered);
 }

@@ -31,6 +31,9 @@ START_TEST(scaling_heats_keys_or_adds_some) {
                                  "0 b k~2 7 1\n");
     g_auto(opened_trace) huge = open_trace("log.csv", ", 'scale': 1e9", b_more);
     ck_assert_double_eq(test_number(huge.summary, "requests"), 7e9);
+    assert_refused("time,key\n0,k\n", ", 'scale': 1e7, 'scale_by': 'keys'", "limit", "fit");
+    assert_refused("time,key,count\n0,k,1e9\n",
+                   ", 'scale': 1e5, 'scale_by': 'keys', 'interval': '1d'", "limit", "fit");
     assert_rows("time,count\n0,5e9\n", "", "0 trace - 1 4294967295\n0 trace - 1 705032705\n");
 }
 

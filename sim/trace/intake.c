@@ -268,6 +268,7 @@ static bool add_record(intake *in, draft *d, GError **error) {
         }
         d->requests = MIN(d->requests * in->spec->interval_s, AMOUNT_MAX);
     }
+    in->tally.requests += d->requests;
     cell key = d->cells[ROLE_KEY];
     if (key.length && *key.text == '[') key = cosmos_key_unwrap(key, in->work);
     d->has_key = key.length > 0;

@@ -19,6 +19,7 @@ typedef struct {
     uint64_t rows, skipped, filtered, title_lines, used_files, empty_files;
     uint64_t no_tenant, no_key, no_cost, with_status, with_count, summed;
     uint64_t cosmos, cosmos_keys_only, cosmos_status_only, throttled;
+    double requests; /* in the rows that are spooled */
     char *first_skipped;
     row_place earliest, latest;
 } row_tally;

@@ -3,7 +3,7 @@
 #include "base/random.h"
 #include "base/units.h"
 
-static const double ROW_REQUESTS_MAX = 1e13, ROWS_MAX = 2e9;
+static const double ROW_REQUESTS_MAX = 1e13, ROWS_MAX = 2e9, SPREAD_MAX_S = 31 * DAY_S;
 
 typedef struct {
     const intake *in;
@@ -25,10 +25,14 @@ static double tenant_scale(const intake *in, size_t tenant) {
     return in->spec->scale * in->tenants.entries.at[tenant].spec->scale;
 }
 
-uint64_t reshape_key_copies(const intake *in) {
+static double top_scale(const intake *in) {
     double most = 1;
     for (size_t i = 0; i < in->tenants.entries.count; i++) most = MAX(most, tenant_scale(in, i));
-    return in->spec->scale_by == SCALE_BY_KEYS ? (uint64_t)ceil(most) - 1 : 0;
+    return most;
+}
+
+uint64_t reshape_key_copies(const intake *in) {
+    return in->spec->scale_by == SCALE_BY_KEYS ? (uint64_t)ceil(top_scale(in)) - 1 : 0;
 }
 
 bool reshape_is_needed(const intake *in, const timeline *time) {
@@ -135,14 +139,27 @@ static bool respool(intake *in, reshaper *r,
     return spool_merge(before, take, r, r->error) && spool_finish(r->out, r->error);
 }
 
-bool reshape(intake *in, const timeline *time, observed_requests *observed, GError **error) {
-    double copies = (double)reshape_key_copies(in);
-    if (copies >= SECOND_ROWS_MAX || copies * (double)in->tally.rows > ROWS_MAX) {
-        return fail_input(error,
-                          "adding keys would make more than the limit of %s rows, or %s in "
-                          "a second; use `fit`, or scale by heat",
-                          units_count(ROWS_MAX).text, units_count(SECOND_ROWS_MAX).text);
+/* A row becomes one for each copy of its key and each second that it is dealt to. */
+static bool check_growth(const intake *in, const timeline *time, GError **error) {
+    double keys = (double)reshape_key_copies(in) + 1,
+           seconds = ceil(time->interval_s / time->speed);
+    double span_s =
+        (double)(in->tally.latest.second - in->tally.earliest.second) + time->interval_s;
+    double rows = MIN((double)in->tally.rows * keys * seconds, in->tally.requests * top_scale(in)) *
+                  MIN(time->length_s * time->speed / span_s, 1);
+    if (seconds > SPREAD_MAX_S && in->tally.requests > 0) {
+        return fail_input(error, "trace.interval and trace.speed spread a row past the limit of %s",
+                          units_time(SPREAD_MAX_S).text);
     }
+    return (keys <= SECOND_ROWS_MAX && (keys * seconds == 1 || rows <= ROWS_MAX)) ||
+           fail_input(error,
+                      "adding keys or spreading rows could make more than the limit of %s rows, or "
+                      "%s in a second; cut a window, or use `fit`",
+                      units_count(ROWS_MAX).text, units_count(SECOND_ROWS_MAX).text);
+}
+
+bool reshape(intake *in, const timeline *time, observed_requests *observed, GError **error) {
+    if (!check_growth(in, time, error)) return false;
     reshaper r = {in, time, observed, .error = error,
                   .second_stream = random_named((rng){(uint64_t)in->s->seed}, "trace")};
     bool done = respool(in, &r, take_second) &&

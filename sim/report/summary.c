@@ -148,7 +148,7 @@ void summary_add_verdict(document *d, const cJSON *result) {
     if (!models) return;
     EACH(model, models) {
         int order = compare_outcomes(model, best);
-        bool cheaper = figure(model, "cost.usd") < figure(best, "cost.usd");
+        bool cheaper = figure(model, "cost.monthly_usd") < figure(best, "cost.monthly_usd");
         if (order < 0 || (order == 0 && cheaper)) best = model;
         if (compare_outcomes(model, worst) > 0) worst = model;
     }

@@ -66,6 +66,8 @@ static const figure_row TENANT_ROWS[] = {
     {"Failure rate on its worst partition, in the worst minute", "worst_partition.failure_rate",
      format_percent, .skip_zero = true},
     {"Retry wait, p99", "wait_s.p99", format_time, .skip_zero = true},
+    {"Longest run of its bulk job", "job.longest_s", format_time, .skip_zero = true},
+    {"Runs that missed their deadline", "job.late", format_count, .skip_zero = true},
     {"Cost of this run", "cost.usd", format_money, .skip_zero = true},
     {"Share of its container's starting spare that its growth used", "headroom_used",
      format_percent, .skip_zero = true},

@@ -98,8 +98,14 @@ typedef struct {
 
 typedef VECTOR(lane) lanes;
 
-static size_t lanes_for_each_model(const slide *s) {
-    return MIN(LANES_MAX / s->count - 1, 12);
+/* The most that one model gets, when what the others do not want goes to those that do. */
+static size_t lanes_for_each_model(const slide *s, const size_t *wanted) {
+    for (size_t most = 12; most > 1; most--) {
+        size_t total = s->count;
+        for (size_t i = 0; i < s->count; i++) total += MIN(wanted[i], most);
+        if (total <= LANES_MAX) return most;
+    }
+    return 1;
 }
 
 /* Writes the names and the remarks, and starts the panel between them. Frees the remarks. */
@@ -149,12 +155,18 @@ static char *describe_outages(const cJSON *model, const char *tenant) {
                            causes->child->next ? "most " : "", chief->string);
 }
 
-static void add_incident_lanes(lanes *all, const slide *s, size_t model, const GPtrArray *names) {
-    g_autoptr(GHashTable) hit = g_hash_table_new(g_str_hash, g_str_equal);
-    EACH(incident, result_items(s->models[model], "sev.incidents")) {
+static GHashTable *tenants_hit(const cJSON *model) {
+    GHashTable *hit = g_hash_table_new(g_str_hash, g_str_equal);
+    EACH(incident, result_items(model, "sev.incidents")) {
         EACH(tenant, result_members(incident, "tenants")) g_hash_table_add(hit, tenant->string);
     }
-    size_t shown = 0, most = lanes_for_each_model(s), count = g_hash_table_size(hit);
+    return hit;
+}
+
+static void add_incident_lanes(lanes *all, const slide *s, size_t model, const GPtrArray *names,
+                               size_t most) {
+    g_autoptr(GHashTable) hit = tenants_hit(s->models[model]);
+    size_t shown = 0, count = g_hash_table_size(hit);
     g_autofree char *sevs = summary_sev_counts(s->models[model]);
     *vector_push(*all) =
         (lane){model, .remark = count > most ? g_strdup_printf("%s; %zu of %s tenants", sevs, most,
@@ -176,7 +188,13 @@ bool draw_incidents(canvas *c, const slide *s) {
     series_legend(c, s, NULL, 0, true);
     g_autoptr(GPtrArray) names = result_tenants_by_harm(s->result);
     lanes all = {0};
-    for (size_t i = 0; i < s->count; i++) add_incident_lanes(&all, s, i, names);
+    size_t wanted[SLIDE_MODELS_MAX] = {0};
+    for (size_t i = 0; i < s->count; i++) {
+        g_autoptr(GHashTable) hit = tenants_hit(s->models[i]);
+        wanted[i] = g_hash_table_size(hit);
+    }
+    for (size_t i = 0; i < s->count; i++)
+        add_incident_lanes(&all, s, i, names, lanes_for_each_model(s, wanted));
     area place = start_lanes(c, s, &all, axis_time(s->duration_s, 10));
     for (int level = SEV_LEVELS; level >= 1; level--) {
         bool started = false;
@@ -200,6 +218,9 @@ bool draw_keys(canvas *c, const slide *s) {
     slide_title(c, s, "The most throttled keys", result_seeds(s->result) > 1 ? "first seed" : NULL);
     lanes all = {0};
     double high = 0;
+    size_t wanted[SLIDE_MODELS_MAX] = {0};
+    for (size_t i = 0; i < s->count; i++)
+        wanted[i] = result_count(result_items(s->models[i], "throttled_keys"));
     for (size_t i = 0; i < s->count; i++) {
         const cJSON *key = result_items(s->models[i], "throttled_keys");
         double throttled = json_number(s->models[i], "throttled");
@@ -208,7 +229,7 @@ bool draw_keys(canvas *c, const slide *s) {
                                                                 format_compact(throttled).text,
                                                                 key ? "" : ", on no one key")
                                               : g_strdup("nothing throttled")};
-        for (size_t n = 0; key && n < lanes_for_each_model(s); key = key->next, n++) {
+        for (size_t n = 0; key && n < lanes_for_each_model(s, wanted); key = key->next, n++) {
             const char *name = json_text(key, "key"), *container = json_text(key, "container");
             double value = fmax(result_number(key, "throttled"), 0);
             *vector_push(all) = (lane){i, name ? name : "-",

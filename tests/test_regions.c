@@ -121,7 +121,7 @@ START_TEST(every_model_gets_the_same_requests) {
         "'eu': {}}, 'keyspaces': {'u': {'keys': 1000, 'zipf': 1}}, 'tenants': {'a': {'rate': 9000, "
         "'keyspace': 'u', 'salt': {'keys': 4}, 'burstiness': 0.3, 'retry_budget': "
         "0.1, " READS_AND_WRITES "}, 'b': {'rate': 50, 'operation': 'cross-partition-query', "
-                                 "'launches': [{'at': 500, 'rate': 500}]}}, "
+        "'launches': [{'at': 500, 'rate': 500}]}}, "
         "'models': {'m': {'type': 'phase1', 'containers': {'b': {'from': '10m'}}}, 'phase2': {}, "
         "'phase3': {}}");
     assert_figure(r, "requests", test_number(r, "models.phase2.requests"), 0);

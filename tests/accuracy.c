@@ -8,7 +8,7 @@
 
 static const double ABSOLUTE = 0.002, RELATIVE = 0.05, STANDARD_ERRORS = 4, START_SLACK_S = 120;
 
-static cJSON *run_at(const cJSON *document, const char *resolution_name, int seed) {
+static cJSON *models_at(const cJSON *document, const char *resolution_name, int seed) {
     cJSON *copy = cJSON_Duplicate(document, true);
     json_set(copy, "resolution", cJSON_CreateString(resolution_name));
     json_set(copy, "seed", cJSON_CreateNumber(seed));
@@ -70,10 +70,10 @@ static void compare_sevs(accuracy *a, const cJSON *model, GPtrArray *exact, cons
 
 void accuracy_add(accuracy *a, cJSON *document, int seeds, const char *label) {
     if (!a->errors) a->errors = g_array_new(false, false, sizeof(double));
-    g_autoptr(cJSON) flow = run_at(document, "flow", 1);
+    g_autoptr(cJSON) flow = models_at(document, "flow", 1);
     g_autoptr(GPtrArray) exact = g_ptr_array_new_with_free_func((GDestroyNotify)cJSON_Delete);
     for (int seed = 1; seed <= seeds; seed++)
-        g_ptr_array_add(exact, run_at(document, "exact", seed));
+        g_ptr_array_add(exact, models_at(document, "exact", seed));
     for (const cJSON *model = flow->child; model; model = model->next) {
         for (const cJSON *tenant = json_get(model, "tenants")->child; tenant;
              tenant = tenant->next) {

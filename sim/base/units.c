@@ -26,6 +26,8 @@ static bool parse_terms(const char *text, const unit *units, double *total) {
         at = end + strspn(end, " ");
         size_t length = 0;
         while (g_ascii_isalpha(at[length])) length++;
+        /* A capital M could be months or millions, so it is not taken for minutes. */
+        if (length == 1 && *at == 'M') return false;
         const unit *u = units;
         while (u->suffix &&
                (strlen(u->suffix) != length || g_ascii_strncasecmp(at, u->suffix, length) != 0)) {

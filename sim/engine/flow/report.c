@@ -31,6 +31,18 @@ static double top_key_ru_per_s(const flow_container *x, const group *g) {
     return top;
 }
 
+static void note_busy(world *w, const flow_container *x, const group *g, double above_ru_per_s) {
+    container *c = x->container;
+    double top_key = top_key_ru_per_s(x, g), minute_s = metrics_minute_s(w->metrics);
+    for (size_t i = 0; i < g->members.count; i++) {
+        /* As in exact, a partition made in this minute has had only part of its demand. */
+        int64_t born_s = c->store.partitions.at[g->members.at[i]].born_s;
+        double part = (double)(w->minute_end_s - MAX(born_s, w->minute_start_s)) / minute_s;
+        if (part * g->load.mean_ru <= above_ru_per_s) continue;
+        world_note_busy(w, c, g->members.at[i], part * g->load.mean_ru, part * top_key);
+    }
+}
+
 static void report_heat(const flow *f, flow_container *x, container_minute *minute, double scale) {
     size_t step = steps_at(f->world->metrics->heat_steps, (double)f->world->minute_start_s);
     if (step == x->heat_step && minute->worst_load <= x->heat_load * HEAT_GAIN) return;
@@ -96,17 +108,14 @@ static void report_demand(const flow *f, flow_container *x) {
     minute->capacity_ru_per_s = level_mean(&c->capacity, w);
     double whole = (double)(w->minute_end_s - w->minute_start_s) / metrics_minute_s(w->metrics);
     double scale = whole * c->limit.value / level_mean(&c->limit, w);
-    double watched = c->watch_share / scale;
+    double watched = c->watch_share * whole / scale;
     const group *worst = x->hot.at[0];
     for (size_t i = 0; i < x->hot.count; i++) {
         const group *g = x->hot.at[i];
         if (g->load.mean_ru * worst->limit_ru_per_s > worst->load.mean_ru * g->limit_ru_per_s)
             worst = g;
         if (g->load.mean_ru <= watched * g->limit_ru_per_s) continue;
-        double top_key = top_key_ru_per_s(x, g);
-        for (size_t m = 0; m < g->members.count; m++) {
-            world_note_busy(w, c, g->members.at[m], whole * g->load.mean_ru, whole * top_key);
-        }
+        note_busy(w, x, g, watched * g->limit_ru_per_s);
     }
     minute->worst_load = scale * worst->load.mean_ru / worst->limit_ru_per_s;
     report_heat(f, x, minute, scale);

@@ -1,0 +1,109 @@
+/* Flow against arithmetic, on runs far too long or large for exact. */
+#include "both_resolutions.h"
+
+#define ONE_PARTITION "'models': {'m': {'type': 'phase1', 'throughput': 10000, 'partitions': 1}}"
+
+/* 20 s at 120% leave a backlog of 8,000 requests, most of which are served afterwards. */
+#define SPIKE(at, end)                                                                             \
+    "'tenants': {'app': {'ru': 5, 'rate': [[" at ", 1400], [" at ", 2400], [" end ", 2400], [" end \
+    ", 1400]]}}, " ONE_PARTITION
+
+START_TEST(a_short_spike_in_a_quarter_is_kept) {
+    double failed = 0, throttled = 0;
+    for (int seed = 1; seed <= 20; seed++) {
+        g_autoptr(cJSON) one =
+            run_at(EXACT, "'seed': %d, 'duration': 300, " SPIKE("110", "130"), seed);
+        failed += test_number(one, "models.m.failed") / 20;
+        throttled += test_number(one, "models.m.throttled") / 20;
+    }
+    g_autoptr(cJSON) result = run_at(FLOW, "'duration': '90d', " SPIKE("4000010", "4000030"));
+    ck_assert_double_gt(failed, 500);
+    assert_figure(result, "failed", failed, 0.1 * failed);
+    assert_figure(result, "throttled", throttled, 0.05 * throttled);
+    assert_figure(result, "requests", 1400.0 * 90 * 86400 + 20000, 1);
+    assert_figure(result, "pending", 0, 0);
+}
+
+/* E[max(N - 20, 0)] / 19 for a Poisson N of mean 19. */
+START_TEST(chance_peaks_are_kept) {
+    g_autoptr(cJSON) result = run_at(FLOW, "'duration': '30d', 'tenants': {'app': {'rate': 19, "
+                                           "'ru': 500, 'retries': 0}}, " ONE_PARTITION);
+    assert_figure(result, "throttle_rate", 0.0680, 0.002);
+}
+
+/* With an exponential multiplier and a mean of half the limit, e^-2 of the load lies above it. */
+START_TEST(bursts_are_kept) {
+    g_autoptr(cJSON) result = run_at(FLOW, "'duration': '30d', 'tenants': {'app': {'rate': 5000, "
+                                           "'burstiness': 1, 'retries': 0}}, " ONE_PARTITION);
+    assert_figure(result, "failure_rate", exp(-2), 0.004);
+}
+
+/* A third fails, so each of ten attempts is refused with the chance q, where q^10 = 1/3. */
+START_TEST(retries_are_kept) {
+    g_autoptr(cJSON) result = run_at(
+        FLOW, "'duration': '30d', 'tenants': {'app': {'rate': 75, 'ru': 200}}, " ONE_PARTITION);
+    assert_figure(result, "failure_rate", 1.0 / 3, 0.004);
+    assert_figure(result, "throttle_rate", 0.896, 0.004);
+    assert_figure(result, "wait_s.max", 9, 0);
+}
+
+START_TEST(debt_is_kept) {
+    g_autoptr(cJSON) result = run_at(FLOW, "'duration': '30d', 'tenants': {'app': {'rate': 20, "
+                                           "'ru': 30000, 'retries': 0}}, " ONE_PARTITION);
+    assert_figure(result, "served", 30 * 86400 / 3.0, 30 * 86400 / 3.0 * 0.05);
+}
+
+/* The top key of 10^12 at exponent 2 gets 6 / pi^2 of 20,000 RU/s, alone among 1,000 partitions. */
+START_TEST(a_huge_keyspace_keeps_its_hot_key) {
+    g_autoptr(cJSON) result = run_at(
+        FLOW,
+        "'duration': '10d', 'keyspaces': {'k': {'keys': 1e12, 'zipf': 2}}, 'tenants': {'app': "
+        "{'keyspace': 'k', 'rate': 20000, 'retries': 0}}, 'models': {'m': {'type': 'phase1', "
+        "'throughput': 1e7, 'partitions': 1000}}");
+    assert_figure(result, "failure_rate", 6 / (M_PI * M_PI) - 0.5, 0.002);
+}
+
+START_TEST(counts_past_2_to_the_53_are_rounded_and_add_up) {
+    g_autoptr(cJSON) result = run_at(
+        FLOW, "'duration': '30d', 'tenants': {'app': {'rate': 1e11, 'ru': 0.001, 'retries': 0}}, "
+              "'models': {'m': {'type': 'phase1', 'throughput': 5e7, 'partitions': 5000}}");
+    double requests = 1e11 * 30 * 86400;
+    assert_figure(result, "requests", requests, requests * 1e-11);
+    assert_figure(result, "failure_rate", 0.5, 0.004);
+    assert_figure(result, "served",
+                  test_number(result, "models.m.requests") - test_number(result, "models.m.failed"),
+                  requests * 1e-15);
+    assert_figure(result, "pending", 0, 0);
+}
+
+START_TEST(every_model_has_the_same_requests) {
+    g_autoptr(cJSON) result = run_at(
+        FLOW,
+        "'duration': '2d', 'tenants': {'a': {'rate': 3000.7, 'ru': 3, 'daily': {'swing': 0.4}}, "
+        "'b': {'rate': [[50, 0], [50, 900], [75, 900], [75, 0]], 'repeat': '5h', 'ru': 40}}");
+    double requests = test_number(result, "models.phase1.requests");
+    ck_assert_double_eq_tol(requests, 3000.7 * 2 * 86400 + 10 * 25 * 900, 1);
+    ck_assert_double_eq(test_number(result, "models.phase2.requests"), requests);
+    ck_assert_double_eq(test_number(result, "models.phase3.requests"), requests);
+}
+
+START_TEST(auto_is_exact_where_that_is_cheap) {
+    g_autoptr(cJSON) small =
+        test_run(test_json("{'duration': '1h', 'tenants': {'a': {'rate': 500}}}"), NULL);
+    ck_assert_str_eq(test_text(small, "resolution"), "exact");
+    g_autoptr(cJSON) large =
+        test_run(test_json("{'duration': '9d', 'tenants': {'a': {'rate': 5e7}}}"), NULL);
+    ck_assert_str_eq(test_text(large, "resolution"), "flow");
+}
+
+void add_tests(TCase *tests) {
+    tcase_add_test(tests, a_short_spike_in_a_quarter_is_kept);
+    tcase_add_test(tests, chance_peaks_are_kept);
+    tcase_add_test(tests, bursts_are_kept);
+    tcase_add_test(tests, retries_are_kept);
+    tcase_add_test(tests, debt_is_kept);
+    tcase_add_test(tests, a_huge_keyspace_keeps_its_hot_key);
+    tcase_add_test(tests, counts_past_2_to_the_53_are_rounded_and_add_up);
+    tcase_add_test(tests, every_model_has_the_same_requests);
+    tcase_add_test(tests, auto_is_exact_where_that_is_cheap);
+}

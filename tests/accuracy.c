@@ -17,7 +17,20 @@ static cJSON *models_at(const cJSON *document, const char *resolution_name, int 
     return cJSON_DetachItemFromObject(result, "models");
 }
 
-static void compare_rate(accuracy *a, const cJSON *flow, GPtrArray *exact, const char *path,
+/* Whether chance changed when partitions split, which one run of flow cannot average over. */
+static bool splits_by_chance(const cJSON *model, GPtrArray *exact) {
+    for (guint i = 0; i < exact->len; i++) {
+        const cJSON *one = json_get(exact->pdata[i], model->string);
+        const cJSON *first = json_get(exact->pdata[0], model->string);
+        if (!cJSON_Compare(json_find(one, "series.partitions"),
+                           json_find(first, "series.partitions"), true)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool compare_rate(accuracy *a, const cJSON *flow, GPtrArray *exact, const char *path,
                          const char *label) {
     double *values = g_new(double, exact->len);
     for (guint i = 0; i < exact->len; i++) values[i] = test_number(exact->pdata[i], "%s", path);
@@ -28,11 +41,11 @@ static void compare_rate(accuracy *a, const cJSON *flow, GPtrArray *exact, const
     double value = test_number(flow, "%s", path), error = fabs(value - mean);
     g_array_append_val(a->errors, error);
     a->rates++;
-    a->worst_share = fmax(a->worst_share, error / allowed);
-    if (error <= allowed) return;
+    if (error <= allowed) return true;
     a->rates_off++;
     printf("%s: %s is %g in flow and %g in exact, where %g is allowed\n", label, path, value, mean,
            allowed);
+    return false;
 }
 
 /* Each incident of one has its match in the other. Those that start together may swap places. */
@@ -81,7 +94,8 @@ void accuracy_add(accuracy *a, cJSON *document, int seeds, const char *label) {
                 g_autofree char *path =
                     g_strdup_printf("%s.tenants.%s.%s", model->string, tenant->string,
                                     i ? "failure_rate" : "throttle_rate");
-                compare_rate(a, flow, exact, path, label);
+                if (!compare_rate(a, flow, exact, path, label))
+                    a->off_by_splits += splits_by_chance(model, exact);
             }
         }
         compare_sevs(a, model, exact, label);
@@ -97,12 +111,11 @@ static int ascending(const void *a, const void *b) {
 void accuracy_print(accuracy *a, const char *title) {
     g_array_sort(a->errors, ascending);
     const double *sorted = &g_array_index(a->errors, double, 0);
-    printf("| %s | %d of %d | %.5f | %.4f | %.4f | %.0f%% | %d of %d |\n", title,
-           a->rates - a->rates_off, a->rates,
+    printf("| %s | %d of %d | %d | %.5f | %.4f | %d of %d |\n", title, a->rates - a->rates_off,
+           a->rates, a->off_by_splits,
            gsl_stats_quantile_from_sorted_data(sorted, 1, a->errors->len, 0.5),
            gsl_stats_quantile_from_sorted_data(sorted, 1, a->errors->len, 0.95),
-           sorted[a->errors->len - 1], 100 * a->worst_share, a->sev_cases - a->sev_off,
-           a->sev_cases);
+           a->sev_cases - a->sev_off, a->sev_cases);
     fflush(stdout);
 }
 

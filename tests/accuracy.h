@@ -6,7 +6,7 @@
 typedef struct {
     int rates, rates_off;   /* throttle and failure rates of tenants */
     int sev_cases, sev_off; /* models on whose SEVs exact's seeds agree */
-    double worst_share;     /* the largest error, as a share of what is allowed */
+    int off_by_splits;      /* of `rates_off`: where exact's own seeds split at different times */
     GArray *errors;         /* of double: each rate's absolute error */
 } accuracy;
 

@@ -14,18 +14,24 @@ static cJSON *broken_at(const char *text, const char *place, const char *origin,
     return NULL;
 }
 
-/* cJSON gives only a place, which can be one character late, so the cause is read off the text. */
+static bool closes_after_comma(const char *text, const char *place) {
+    if (*place != '}' && *place != ']') return false;
+    while (place > text && g_ascii_isspace(place[-1])) place--;
+    return place > text && place[-1] == ',';
+}
+
+/* cJSON gives only a place, which is one byte late where a name should start, so the cause is read
+ * off the text. */
 static cJSON *syntax_error(const char *text, const char *place, const char *origin,
                            GError **error) {
-    if (place > text && strchr("}]/#'", place[-1]) && !strchr("\"{[", *place ? *place : '"')) {
+    if (place > text && (closes_after_comma(text, place - 1) || strchr("/#'", place[-1]) ||
+                         (*place & 0xC0) == 0x80)) {
         place--;
     }
-    const char *before = place;
-    while (before > text && g_ascii_isspace(before[-1])) before--;
     const char *cause = "broken JSON: look for a missing comma, colon, quote or bracket";
     if (!*place) {
         cause = "broken JSON: the text ends too early";
-    } else if (strchr("}]", *place) && before > text && before[-1] == ',') {
+    } else if (closes_after_comma(text, place)) {
         cause = "broken JSON: a comma before a closing bracket";
     } else if (strchr("/#", *place)) {
         cause = "broken JSON: comments are not allowed";

@@ -28,6 +28,12 @@ extern const resolution_ops EXACT_RESOLUTION, FLOW_RESOLUTION;
  * choice of models never changes the resolution. */
 double engine_exact_work(const traffic *t);
 
+/* A route's counts on one partition, as evidence. Work that goes back to a job has not failed. */
+static inline partition_row engine_row(const route *r, uint64_t key, tally counts) {
+    if (r->kind == ROUTE_JOB || r->kind == ROUTE_REPLICATION) counts.failed = 0;
+    return (partition_row){r->client.tenant, key, r->client.rules->priority, counts};
+}
+
 typedef struct {
     void (*show)(void *listener, double share_done);
     void *listener;

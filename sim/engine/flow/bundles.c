@@ -38,7 +38,7 @@ static kind kind_of(const world *w, const bundling *b, const route *r) {
                              rules->fairness.delay_s,
                              rules->slip_share,
                              rules->slip_priority};
-    kind k = {.route = c->id};
+    kind k = {.route = c->id, .burstiness = own_bursts ? f->burstiness : 0};
     for (size_t i = 0; i < G_N_ELEMENTS(traits); i++) k.id = mix_number(k.id, traits[i]);
     for (const ts_budget *u = rules->budgets; u < rules->budgets + rules->budget_count; u++) {
         const double terms[] = {u->id,    u->scope,  u->ru_per_s,
@@ -161,7 +161,7 @@ void bundling_offer(bundling *b, const world *w, const double *rates) {
         bundle *u = &b->bundles.at[i];
         source_load *s = &b->sources[u->source];
         u->offered = s->offered = (moments){0};
-        s->dearest_ru = s->burst_scale_ru = 0;
+        s->dearest_ru = s->burst_scale_ru = s->last_feed_ru = 0;
     }
     for (size_t i = 0; i < c->sending.count; i++) {
         const route *r = &c->routes.at[c->sending.at[i]];
@@ -169,9 +169,14 @@ void bundling_offer(bundling *b, const world *w, const double *rates) {
         double burstiness = w->traffic->feeds.at[r->stream->feed].burstiness;
         moments own = moments_of_requests(rates[i], r->ru, burstiness);
         source_load *s = &b->sources[r->source];
+        /* A feed's routes burst together, so the variance is that of their sum. */
+        if (s->last_feed != r->stream->feed) s->last_feed_ru = 0;
+        own.burst_variance += 2 * own.ru * s->last_feed_ru * burstiness * burstiness;
+        s->last_feed = r->stream->feed;
+        s->last_feed_ru += own.ru;
         moments_add(&b->bundles.at[b->bundle_of[r->client.id]].offered, &own, 1);
         moments_add(&s->offered, &own, 1);
         s->dearest_ru = MAX(s->dearest_ru, r->ru);
-        s->burst_scale_ru = MAX(s->burst_scale_ru, own.ru * burstiness * burstiness);
+        s->burst_scale_ru = MAX(s->burst_scale_ru, s->last_feed_ru * burstiness * burstiness);
     }
 }

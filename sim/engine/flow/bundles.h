@@ -11,9 +11,10 @@
 typedef enum { PARTITION_STAGE, GATE_STAGE, STAGES } stage;
 
 typedef struct {
-    uint64_t id;   /* the same for alike kinds in any container */
-    size_t route;  /* one that is of this kind */
-    bool absolute; /* some budget does not scale with the limit */
+    uint64_t id;       /* the same for alike kinds in any container */
+    size_t route;      /* one that is of this kind */
+    double burstiness; /* if it is one feed with bursts of its own, or else 0 */
+    bool absolute;     /* some budget does not scale with the limit */
 } kind;
 
 /* Rates of requests, RU and squared RU, and the variance that bursts add to the RU of a second. */
@@ -59,6 +60,8 @@ typedef struct {
     moments offered;
     double dearest_ru, burst_scale_ru;
     size_t first_bundle, end_bundle;
+    size_t last_feed; /* scratch, like its RU */
+    double last_feed_ru;
 } source_load;
 
 typedef struct {

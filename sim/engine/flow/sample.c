@@ -7,6 +7,9 @@
  * fare as its own do, and disturb no one. */
 static const double PROBES_PER_S = 3;
 
+/* Stands for a count of zero in a ratio. */
+static const double NONE_SERVED = 0.01;
+
 static const double WARM_UP_MAX_S = 1200;
 
 /* One stream for each band of costs, with the mean and the variance of the band's RU. */
@@ -64,6 +67,9 @@ table_entry *entry_new(const situation *s, double scale, double pressure, uint64
         e->lanes[i] =
             (sampled_lane){l->client, l->key, m->ru > 0 ? sqrt(m->burst_variance) / m->ru : 0,
                            .end_stream = e->streams.count};
+        size_t *first = &e->lanes[i].bursts_with;
+        while (*first < i && !(l->own_bursts && s->lanes.at[*first].kind_id == l->kind_id))
+            ++*first;
         variance += scale * (m->ru_squared + scale * m->burst_variance);
     }
     e->noise = sqrt(variance) / (s->limit_ru_per_s * MAX(1, pressure));
@@ -75,12 +81,13 @@ static void run_seconds(table_entry *e, admission *a, station *s, const client *
                         int64_t from_s, int64_t to_s) {
     for (int64_t now_s = from_s; now_s < to_s; now_s++) {
         for (size_t i = 0, next = 0; i < e->lane_count; i++) {
-            const sampled_lane *l = &e->lanes[i];
+            sampled_lane *l = &e->lanes[i];
             size_t own = station_cell(s, &clients[i], l->key);
-            double burst = random_gamma_of_mean_1(&e->draws, l->burstiness);
+            l->burst = l->bursts_with < i ? e->lanes[l->bursts_with].burst
+                                          : random_gamma_of_mean_1(&e->draws, l->burstiness);
             for (; next < l->end_stream; next++) {
                 const sampled_stream *from = &e->streams.at[next];
-                double count = random_poisson(&e->draws, from->requests_per_s * burst);
+                double count = random_poisson(&e->draws, from->requests_per_s * l->burst);
                 if (count > 0) station_offer(s, own, from->ru, count, now_s);
             }
         }
@@ -91,9 +98,11 @@ static void run_seconds(table_entry *e, admission *a, station *s, const client *
 static void conclude(sampled_lane *l, const wait_histogram *waits) {
     double concluded = l->counts.served + l->counts.failed;
     if (concluded <= 0) return;
-    l->mean = (outcome){l->counts.throttled / concluded, l->counts.failed / concluded};
-    l->log = (outcome){log(l->mean.throttled), log(l->mean.failed)};
-    if (l->counts.throttled <= l->counts.failed) return;
+    double odds = l->counts.failed / fmax(l->counts.served, NONE_SERVED);
+    double retries = (l->counts.throttled - l->counts.failed) / concluded;
+    l->failure_odds = (struct sampled_value){odds, log(odds)};
+    l->retries = (struct sampled_value){retries, log(retries)};
+    if (retries <= 0) return;
     if (!l->waits) l->waits = g_new0(wait_histogram, 1);
     wait_add(l->waits, waits, 1);
 }

@@ -32,9 +32,11 @@ void senders_open_minute(flow_container *x) {
     for (size_t i = 0; i < c->sending.count; i++) {
         const route *r = &c->routes.at[c->sending.at[i]];
         flow_route *own = &x->routes[r->client.id];
+        size_t bundle_index = x->bundles.bundle_of[r->client.id];
         bool merged = c->routes.count > UNMERGED_ROUTES_MAX && !own->restless &&
-                      r->kind == ROUTE_PLAIN && !r->state;
-        size_t index = merged ? c->routes.count + x->bundles.bundle_of[r->client.id] : r->client.id;
+                      r->kind == ROUTE_PLAIN && !r->state &&
+                      x->bundles.kinds.at[x->bundles.bundles.at[bundle_index].kind].burstiness == 0;
+        size_t index = merged ? c->routes.count + bundle_index : r->client.id;
         own->sender = &x->senders[index];
         if (!own->sender->clients[PARTITION_STAGE].rules) make_sender(x, index, r);
         if (!own->sender->speaking) *vector_push(x->speaking) = own->sender;

@@ -15,7 +15,9 @@ static const client *client_of(const bundling *b, const piece *p, stage at) {
 
 static void list_pieces(situation *s, const bundling *b, const group *g, stage at) {
     s->pieces.count = 0;
+    const group_part *whole = g->parts.at;
     for (size_t a = 0; a < g->atoms.count; a++) {
+        while (whole->source != g->atoms.at[a].source) whole++;
         const source_load *source = &b->sources[g->atoms.at[a].source];
         for (size_t i = source->first_bundle; i < source->end_bundle; i++) {
             const bundle *u = &b->bundles.at[i];
@@ -23,6 +25,8 @@ static void list_pieces(situation *s, const bundling *b, const group *g, stage a
             piece p = {a, i, .cost_band = u->cost_band};
             double share = g->atoms.at[a].share;
             moments_add(&p.offered, &u->offered, at == GATE_STAGE ? share : share * u->passed);
+            /* A source's atoms burst together, so each carries its part of the variance of all. */
+            if (share > 0) p.offered.burst_variance *= whole->share / share;
             if (at == GATE_STAGE) {
                 /* What the partitions refuse costs the gate nothing. */
                 p.offered.ru *= u->kept;
@@ -122,6 +126,8 @@ static void list_lanes(situation *s, const bundling *b, const group *g, stage at
         moments_add(&l->offered, &p->offered, 1);
         if (p->offered.ru > 0)
             l->ru_cubed += p->offered.ru_squared * p->offered.ru_squared / p->offered.ru;
+        l->own_bursts = k->burstiness > 0;
+        if (l->own_bursts) l->offered.burst_variance = pow(l->offered.ru * k->burstiness, 2);
         s->absolute |= k->absolute;
     }
     vector_sort(s->lanes, compare_lanes);

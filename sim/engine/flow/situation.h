@@ -12,7 +12,8 @@ typedef struct {
     uint64_t key; /* numbered from 0 by load, or NO_KEY */
     moments offered;
     double ru_cubed;
-    size_t found; /* its place before the lanes were put in order */
+    bool own_bursts; /* which all lanes of its kind share */
+    size_t found;    /* its place before the lanes were put in order */
 } lane;
 
 /* A bundle's requests on one atom. */

@@ -119,8 +119,7 @@ void steady_list_rows(flow *f, flow_container *x, const group *g, stage at, doub
             if (x->bundles.bundle_of[c->sending.at[i]] != p->bundle) continue;
             const route *r = &c->routes.at[c->sending.at[i]];
             double requests = w->calendar.requests[r->stream->feed] * r->share * atom->share;
-            partition_row row = {r->client.tenant, atom->key, r->client.rules->priority,
-                                 counts_of(requests, r->ru, each)};
+            partition_row row = engine_row(r, atom->key, counts_of(requests, r->ru, each));
             *vector_push(f->rows) = row;
             if (!sampled || !sampled->waits || !r->client.waits || sampled->counts.served <= 0)
                 continue;

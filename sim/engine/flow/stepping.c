@@ -172,11 +172,9 @@ void stepping_list_rows(flow *f, flow_container *x, const group *g) {
             if (r->kind == ROUTE_PIECES && failed > 0)
                 world_note_piece_failures(r, failed / (served + failed));
             *vector_push(f->rows) =
-                (partition_row){r->client.tenant,
-                                t.atoms[a].key,
-                                r->client.rules->priority,
-                                {requests, requests * r->ru, served, served * r->ru,
-                                 own->portion * seen.throttled, failed}};
+                engine_row(r, t.atoms[a].key,
+                           (tally){requests, requests * r->ru, served, served * r->ru,
+                                   own->portion * seen.throttled, failed});
         }
     }
 }

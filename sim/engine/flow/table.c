@@ -62,10 +62,9 @@ static const table_entry *entry_at(table *t, const query *q, double step, double
     return e;
 }
 
-/* Outcomes change by factors from step to step. */
-static double between(double low, double high, double log_low, double log_high, double part) {
-    if (low > 0 && high > 0) return exp(log_low + part * (log_high - log_low));
-    return low + part * (high - low);
+static double between(struct sampled_value low, struct sampled_value high, double part) {
+    if (low.value > 0 && high.value > 0) return exp(low.log + part * (high.log - low.log));
+    return low.value + part * (high.value - low.value);
 }
 
 static query query_of(const situation *s) {
@@ -102,9 +101,8 @@ void table_look_up(table *t, const situation *s, double weight) {
     t->nearest = part < 0.5 ? low : high;
     for (size_t i = 0; i < s->lanes.count; i++) {
         const sampled_lane *a = &low->lanes[i], *b = &high->lanes[i];
-        t->outcomes.at[i] = (outcome){
-            between(a->mean.throttled, b->mean.throttled, a->log.throttled, b->log.throttled, part),
-            between(a->mean.failed, b->mean.failed, a->log.failed, b->log.failed, part)};
+        double odds = between(a->failure_odds, b->failure_odds, part), failed = odds / (1 + odds);
+        t->outcomes.at[i] = (outcome){failed + between(a->retries, b->retries, part), failed};
     }
 }
 

@@ -8,12 +8,16 @@
 typedef struct {
     const client *client;
     uint64_t key;
-    double burstiness;
+    double burstiness, burst; /* and that of the second at hand */
+    size_t bursts_with;       /* the first lane that has the same bursts */
     size_t end_stream;
 
     tally counts;
     wait_histogram *waits; /* NULL until one of its requests has waited */
-    outcome mean, log;
+    /* Both change by factors from step to step, so their logarithms are kept too. */
+    struct sampled_value {
+        double value, log;
+    } failure_odds, retries; /* failed for each served; retries for each request */
 } sampled_lane;
 
 typedef struct {

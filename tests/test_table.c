@@ -49,6 +49,41 @@ START_TEST(it_shows_capacity_tenants_and_sevs) {
     assert_contains(table, "phase2 and phase3 fare best");
 }
 
+START_TEST(alike_sevs_are_explained_once_unless_all_is_asked_for) {
+    g_autoptr(cJSON) result =
+        test_json("{'models': {'m': {'requests': 1, 'sev': {'incidents': []}}}}");
+    for (int i = 0; i < 4; i++) {
+        cJSON_AddItemToArray(
+            json_find(result, "models.m.sev.incidents"),
+            test_json("{'level': 2, 'container': 'c', 'start_s': %d, 'end_s': 600, 'tenants': {"
+                      "'a': {'cause': 'hot_key', 'minutes': 2, 'failure_rate': 0.5, 'explanation': "
+                      "'Why %d.'},"
+                      "'b': {'cause': 'hot_key', 'minutes': 1, 'failure_rate': 0.25, "
+                      "'explanation': 'Also.'}}}",
+                      60 * i, i));
+    }
+    g_autofree char *table = table_of(result, &SUMMARY_ON_SCREEN);
+    g_autofree char *all = table_of(result, &SUMMARY_IN_FULL);
+    assert_contains(table, "[hot key] Why 0. The same hit b (25.0%).\n  - SEV2 from 1m");
+    assert_contains(table, "SEV2 from 3m for 7m, in container c: a and 1 more [hot key]\n");
+    assert_contains(all, "[hot key] Why 3.\n      [hot key] Also.\n");
+}
+
+START_TEST(the_verdict_ranks_by_harm_and_then_by_cost) {
+    g_autoptr(cJSON) result = test_json(
+        "{'models': {"
+        "'wide': {'sev': {'sev2': 1, 'tenant_minutes': 90}, 'cost': {'monthly_usd': 100}},"
+        "'dear': {'sev': {'sev2': 3, 'tenant_minutes': 20}, 'cost': {'monthly_usd': 900}},"
+        "'fair': {'sev': {'sev2': 3, 'tenant_minutes': 20}, 'cost': {'monthly_usd': 500}},"
+        "'grave': {'sev': {'sev1': 1, 'tenant_minutes': 5}, 'cost': {'monthly_usd': 200}}}}");
+    g_autoptr(document) d = document_new();
+    summary_add_verdict(d, result);
+    ck_assert_str_eq(
+        ((const block *)d->pdata[0])->text,
+        "dear and fair fare best, with 3 SEV2 (20 bad tenant-minutes). grave fares worst, with 1 "
+        "SEV1 (5 bad tenant-minutes). wide costs least, at $100 a month, against $500 for fair.");
+}
+
 START_TEST(it_shows_notes_and_the_observed_rate) {
     g_autoptr(cJSON) result = test_json(
         "{'trace': {'notes': ['A note.'], 'observed_throttle_rate': 0.25}, 'findings': ['Found.'],"
@@ -119,6 +154,8 @@ START_TEST(seeds_show_means_intervals_and_chances) {
 void add_tests(TCase *tests) {
     tcase_add_test(tests, figures_read_well);
     tcase_add_test(tests, it_shows_capacity_tenants_and_sevs);
+    tcase_add_test(tests, alike_sevs_are_explained_once_unless_all_is_asked_for);
+    tcase_add_test(tests, the_verdict_ranks_by_harm_and_then_by_cost);
     tcase_add_test(tests, it_shows_notes_and_the_observed_rate);
     tcase_add_loop_test(tests, it_fits_many_models_tenants_and_wide_names, 0, 4);
     tcase_add_test(tests, outputs_go_where_they_are_sent);

@@ -169,10 +169,10 @@ static void add_harm(GPtrArray *all, GHashTable *by_name, const cJSON *model) {
     }
 }
 
-GPtrArray *result_tenants_by_harm(const cJSON *result) {
+GPtrArray *result_tenants_by_harm(const cJSON *first, size_t count) {
     g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
-    EACH(model, result_members(result, "models")) add_harm(all, by_name, model);
+    for (; first && count > 0; first = first->next, count--) add_harm(all, by_name, first);
     g_ptr_array_sort(all, compare_harm);
     GPtrArray *names = g_ptr_array_new();
     for (size_t i = 0; i < all->len; i++) {

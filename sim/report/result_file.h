@@ -44,5 +44,6 @@ char *result_cause(const cJSON *outage);
 /* An object of the bad minutes by cause, of one tenant or (NULL) of all. */
 cJSON *result_minutes_by_cause(const cJSON *model, const char *tenant);
 
-/* The names of the tenants of all models, those that fared worst in any first. */
-GPtrArray *result_tenants_by_harm(const cJSON *result);
+/* The names of the tenants of `count` models from `first` on, those that fared worst in any first.
+ */
+GPtrArray *result_tenants_by_harm(const cJSON *first, size_t count);

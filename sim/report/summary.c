@@ -5,9 +5,10 @@
 #include "result/expect.h"
 #include <math.h>
 
-const summary_limits SUMMARY_ON_SCREEN = {50, 5, 8, 3, 10, "--all prints them"};
-const summary_limits SUMMARY_ON_PAGE = {100, 10, 300, 6, 50, "the result file has them"};
-const summary_limits SUMMARY_IN_FULL = {SIZE_MAX, SIZE_MAX, SIZE_MAX, SIZE_MAX, SIZE_MAX, ""};
+const summary_limits SUMMARY_ON_SCREEN = {50, 5, 25, 3, 3, 10, "--all prints them"};
+const summary_limits SUMMARY_ON_PAGE = {100, 10, 300, SIZE_MAX, 6, 50, "the result file has them"};
+const summary_limits SUMMARY_IN_FULL = {SIZE_MAX, SIZE_MAX, SIZE_MAX, SIZE_MAX,
+                                        SIZE_MAX, SIZE_MAX, ""};
 
 void summary_add_title(document *d, const cJSON *result) {
     const cJSON *model = result_members(result, "models");

@@ -10,6 +10,7 @@ typedef struct {
     size_t tenants;          /* in the table of failure rates */
     size_t tenants_in_brief; /* under each other figure, and under an explanation */
     size_t incidents;        /* of a model */
+    size_t incidents_told;   /* with more than this, only the first of each cause is explained */
     size_t explanations;     /* of an incident; tenants with the same story share one */
     size_t notes;
     const char *rest; /* where to find the others */

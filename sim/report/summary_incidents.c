@@ -74,7 +74,6 @@ static void append_alike(GString *text, entries *hit, size_t first, size_t named
 static void add_tenants(document *d, entries *hit, const summary_limits *limits) {
     g_autoptr(GString) text = g_string_new(NULL);
     size_t told = 0;
-    vector_sort(*hit, gravest_first);
     for (; told < MIN(hit->count, limits->explanations); told++) {
         explain(text, hit->at[told].json);
         if (limits->explanations < SIZE_MAX)
@@ -84,7 +83,8 @@ static void add_tenants(document *d, entries *hit, const summary_limits *limits)
     summary_add_rest(d, BLOCK_DETAIL, hit->count - told, "tenant", limits);
 }
 
-static void add_incident(document *d, const cJSON *incident, GHashTable *tenants,
+/* `told` holds the causes explained so far, or is NULL if every incident is to be explained. */
+static void add_incident(document *d, const cJSON *incident, GHashTable *tenants, GHashTable *told,
                          const summary_limits *limits) {
     entries hit = {0};
     EACH(tenant, result_members(incident, "tenants")) {
@@ -92,17 +92,28 @@ static void add_incident(document *d, const cJSON *incident, GHashTable *tenants
         add_entry(&hit, tenant, g_strcmp0(tier, "critical") != 0,
                   json_number(tenant, "minutes") * json_number(tenant, "failure_rate"));
     }
+    vector_sort(hit, gravest_first);
     double start_s = json_number(incident, "start_s"), end_s = json_number(incident, "end_s");
     double share = result_number(incident, "blast_radius.request_share");
     const char *container = json_text(incident, "container");
-    g_autofree char *radius =
-        isnan(share) ? g_strdup("")
-                     : g_strdup_printf(" with %s of all requests", format_percent(share).text);
-    document_add(d, BLOCK_ITEM, "SEV%d from %s for %s, in container %s: %s%s",
-                 result_sev_level(incident), format_time(start_s).text,
-                 format_time(end_s - start_s).text, container ? container : "-",
-                 format_several((double)hit.count, "tenant").text, radius);
-    add_tenants(d, &hit, limits);
+    g_autofree char *cause = result_cause(hit.count ? hit.at->json : NULL);
+    bool repeats = told && hit.count && !g_hash_table_add(told, g_strdup(cause));
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, "SEV%d from %s for %s, in container %s: ", result_sev_level(incident),
+                    format_time(start_s).text, format_time(end_s - start_s).text,
+                    container ? container : "-");
+    if (repeats) {
+        g_string_append(text, hit.at->json->string);
+        if (hit.count > 1)
+            g_string_append_printf(text, " and %s more", units_count((double)hit.count - 1).text);
+        g_string_append_printf(text, " [%s]", cause);
+    } else {
+        g_string_append(text, format_several((double)hit.count, "tenant").text);
+        if (share >= 0)
+            g_string_append_printf(text, " with %s of all requests", format_percent(share).text);
+    }
+    document_add(d, BLOCK_ITEM, "%s", text->str);
+    if (!repeats) add_tenants(d, &hit, limits);
     vector_free(hit);
 }
 
@@ -123,8 +134,12 @@ void summary_add_incidents(document *d, const cJSON *result, const summary_limit
         size_t dropped = keep_gravest(&incidents, limits->incidents);
         vector_sort(incidents, in_order);
         g_autoptr(GHashTable) tenants = result_index(json_get(model, "tenants"));
+        g_autoptr(GHashTable) told =
+            incidents.count > limits->incidents_told
+                ? g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)
+                : NULL;
         for (size_t i = 0; i < incidents.count; i++) {
-            add_incident(d, incidents.at[i].json, tenants, limits);
+            add_incident(d, incidents.at[i].json, tenants, told, limits);
         }
         summary_add_rest(d, BLOCK_ITEM, dropped, "lesser SEV", limits);
         vector_free(incidents);

@@ -206,9 +206,9 @@ static void add_tenant_group(block *table, const figure_row *figure, const GPtrA
 }
 
 void summary_add_tenants(document *d, const cJSON *result, const summary_limits *limits) {
-    g_autoptr(GPtrArray) names = result_tenants_by_harm(result);
-    if (names->len == 0) return;
     const cJSON *models = result_members(result, "models");
+    g_autoptr(GPtrArray) names = result_tenants_by_harm(models, SIZE_MAX);
+    if (names->len == 0) return;
     g_autofree model_index *indexes = g_new0(model_index, result_count(models));
     size_t count = 0;
     EACH(model, models) {

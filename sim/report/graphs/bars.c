@@ -163,8 +163,8 @@ static GHashTable *tenants_hit(const cJSON *model) {
     return hit;
 }
 
-static void add_incident_lanes(lanes *all, const slide *s, size_t model, const GPtrArray *names,
-                               size_t most) {
+static void add_incident_lanes(lanes *all, const slide *s, size_t model, size_t most) {
+    g_autoptr(GPtrArray) names = result_tenants_by_harm(s->models[model], 1);
     g_autoptr(GHashTable) hit = tenants_hit(s->models[model]);
     size_t shown = 0, count = g_hash_table_size(hit);
     g_autofree char *sevs = summary_sev_counts(s->models[model]);
@@ -186,7 +186,6 @@ bool draw_incidents(canvas *c, const slide *s) {
     slide_title(c, s, "Incidents over time, and the tenants that they hit",
                 result_seeds(s->result) > 1 ? "first seed" : NULL);
     series_legend(c, s, NULL, 0, true);
-    g_autoptr(GPtrArray) names = result_tenants_by_harm(s->result);
     lanes all = {0};
     size_t wanted[SLIDE_MODELS_MAX] = {0};
     for (size_t i = 0; i < s->count; i++) {
@@ -194,7 +193,7 @@ bool draw_incidents(canvas *c, const slide *s) {
         wanted[i] = g_hash_table_size(hit);
     }
     for (size_t i = 0; i < s->count; i++)
-        add_incident_lanes(&all, s, i, names, lanes_for_each_model(s, wanted));
+        add_incident_lanes(&all, s, i, lanes_for_each_model(s, wanted));
     area place = start_lanes(c, s, &all, axis_time(s->duration_s, 10));
     for (int level = SEV_LEVELS; level >= 1; level--) {
         bool started = false;

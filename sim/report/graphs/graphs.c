@@ -27,7 +27,7 @@ static const graph_kind RESULT_KINDS[] = {
     {"demand", draw_demand, .models_max = 8},
     {"headroom", draw_headroom, .models_max = 8},
     {"heat", draw_heat, .models_max = 8},
-    {"storage", draw_storage, .models_max = 6},
+    {"storage", draw_storage, .models_max = 3},
     {"keys", draw_keys, .models_max = 6},
     {0}};
 

@@ -47,7 +47,8 @@ static void add_tenant_row(canvas *c, const slide *s, grid g, size_t row, const 
 static GPtrArray *tenants_to_draw(const slide *s, const GPtrArray *names) {
     GPtrArray *chosen = g_ptr_array_new();
     g_autoptr(GHashTable) lacking = g_hash_table_new(g_str_hash, g_str_equal);
-    EACH(model, result_members(s->result, "models")) {
+    for (size_t i = 0; i < s->count; i++) {
+        const cJSON *model = s->models[i];
         g_autoptr(GHashTable) series = result_index(json_find(model, "series.tenants"));
         EACH(tenant, result_members(model, "tenants")) {
             if (json_number(tenant, "failed") > 0 &&
@@ -66,7 +67,7 @@ static GPtrArray *tenants_to_draw(const slide *s, const GPtrArray *names) {
 }
 
 bool draw_tenants(canvas *c, const slide *s) {
-    g_autoptr(GPtrArray) names = result_tenants_by_harm(s->result);
+    g_autoptr(GPtrArray) names = result_tenants_by_harm(s->models[0], s->count);
     if (names->len == 0 || !json_get(s->models[0], "series")) return false;
     g_autoptr(GPtrArray) chosen = tenants_to_draw(s, names);
     grid g = {chosen->len, s->count, 84, 30, 36};
@@ -111,7 +112,7 @@ bool draw_storage(canvas *c, const slide *s) {
         canvas_text(c, place.x, place.y - 15, (text_style){16, .bold = true}, title);
         panel_start(c, place, x, y);
         for (size_t i = 0; i < s->count; i++) {
-            double width = 2 + (double)(s->count - 1 - i) * (s->count > 3 ? 1.8 : 3);
+            double width = 2 + (double)(s->count - 1 - i) * 3;
             series_line(c, s, i, json_find(s->models[i], ROWS[row].path),
                         (line_style){s->colours[i], .width = width});
         }

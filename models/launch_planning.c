@@ -10,6 +10,7 @@ typedef struct {
 
 typedef struct {
     double owed_ru_per_s; /* forecast demand that throughput has not been raised for */
+    double owed_from_s;   /* when the first of it comes */
 } planning_state;
 
 static const ts_setting PLANNING_SETTINGS[] = {
@@ -44,13 +45,15 @@ static double forecast(const planning_config *c, const ts_launch *l) {
     return l->ru_per_s * pow(own_or(l->forecast_error, c->forecast_error), l->error_draw);
 }
 
-/* The peak that the teams now expect: past launches as they came, and the planned as forecast. */
-static double expected_peak(const planning_config *c, const ts_event *event) {
+/* The peak that teams now expect from `from_s`: past launches as they came, and the planned as
+ * forecast. */
+static double expected_peak(const planning_config *c, const ts_event *event, double from_s) {
     const ts_container *container = &event->container;
     double peak =
         container->peak_demand_ru_per_s + container->partitions * container->peak_fan_out_ru_per_s;
     for (size_t i = 0; i < container->launch_count; i++) {
         const ts_launch *l = &container->launches[i];
+        if (l->until_s <= from_s) continue;
         if (l->time_s < floor(event->time_s)) {
             peak += l->ru_per_s;
         } else if (!is_forgotten(c, l) && planned_at_s(c, l) <= event->time_s) {
@@ -80,13 +83,18 @@ static void control(const void *config, void *memory, const ts_event *event, ts_
         if (is_forgotten(c, l)) {
             note_forgotten(l, actions);
         } else {
+            if (state->owed_ru_per_s == 0 || l->time_s < state->owed_from_s) {
+                state->owed_from_s = l->time_s;
+            }
             state->owed_ru_per_s += forecast(c, l);
         }
     }
     if (state->owed_ru_per_s == 0 || container->scaling) return;
     /* They use what the container has to spare, and pay for no shortfall but their own. */
     double added = container->throughput_ru_per_s + state->owed_ru_per_s / SIZED_FOR_LOAD;
-    raise_by_hand(container, fmin(added, expected_peak(c, event) / SIZED_FOR_LOAD), actions);
+    raise_by_hand(container,
+                  fmin(added, expected_peak(c, event, state->owed_from_s) / SIZED_FOR_LOAD),
+                  actions);
     state->owed_ru_per_s = 0;
 }
 

@@ -58,7 +58,7 @@ typedef struct {
 typedef struct ts_setting {
     const char *name;
     ts_type type;
-    size_t offset;
+    uint32_t offset;
     const char *preset; /* the default, as JSON */
     const char *help;
     const char *unit;
@@ -131,7 +131,7 @@ typedef enum {
 /* Traffic that default sizing does not foresee. The draws are the same under every model. */
 typedef struct {
     const char *tenant;
-    double time_s;
+    double time_s, until_s;
     double ru_per_s; /* the demand that it adds at its peak */
     /* Its own settings for how it is planned; NAN where it leaves them to the people's. */
     double lead_s, forecast_error, forget_chance;

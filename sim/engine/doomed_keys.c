@@ -56,7 +56,7 @@ static const feed *feed_of(const world *w, const route *r) {
 
 /* An upper bound for each named key, as if all its senders peaked together. */
 static void bound_keys(const world *w, const container *c, key_table *bounds) {
-    g_autofree double *ru_per_s = g_new0(double, c->sources.count);
+    double *ru_per_s = g_new0(double, c->sources.count);
     for (size_t i = 0; i < c->routes.count; i++) {
         const route *r = &c->routes.at[i];
         if (r->stream) ru_per_s[r->source] += feed_rate_max(feed_of(w, r)) * r->share * r->ru;
@@ -68,6 +68,7 @@ static void bound_keys(const world *w, const container *c, key_table *bounds) {
             entry_of(bounds, 0, key->position)->ru_per_s += ru_per_s[i] * key->share;
         }
     }
+    g_free(ru_per_s);
     vector_sort(bounds->keys, by_demand);
 }
 
@@ -130,10 +131,11 @@ static void search_container(const world *w, const container *c, const stay **st
 }
 
 void doomed_keys_in_world(const world *w, GPtrArray *texts) {
-    g_autofree const stay **stays = g_new0(const stay *, w->scenario->tenant_count);
+    const stay **stays = g_new0(const stay *, w->scenario->tenant_count);
     for (size_t i = 0; i < w->containers.count; i++) {
         search_container(w, w->containers.at[i], stays, texts);
     }
+    g_free(stays);
 }
 
 /* ---- Recorded traffic */
@@ -151,7 +153,7 @@ static void close_minute(key_table *minute, key_table *doomed) {
 
 void doomed_keys_in_trace(const traffic *t, GPtrArray *texts) {
     const scenario *s = t->scenario;
-    g_autofree bool *tenant_keys = g_new0(bool, s->tenant_count);
+    bool *tenant_keys = g_new0(bool, s->tenant_count);
     g_autoptr(trace_cursor) cursor = trace_cursor_new(t->trace, tenant_keys);
     g_auto(key_table) minute = {0};
     g_auto(key_table) doomed = {0};
@@ -176,4 +178,5 @@ void doomed_keys_in_trace(const traffic *t, GPtrArray *texts) {
                                     TS_PARTITION_MAX_RU_PER_S));
     }
     if (doomed.keys.count > TOLD_MAX) g_ptr_array_add(texts, g_strdup("so do more recorded keys"));
+    g_free(tenant_keys);
 }

@@ -7,8 +7,7 @@
 
 static uint64_t byte_at(const char *hex, size_t length, size_t index) {
     if (2 * index + 1 >= length) return 0;
-    return (uint64_t)(g_ascii_xdigit_value(hex[2 * index]) * 16 +
-                      g_ascii_xdigit_value(hex[2 * index + 1]));
+    return g_ascii_strtoull((char[]){hex[2 * index], hex[2 * index + 1], 0}, NULL, 16);
 }
 
 /* Hash V1 writes a 32-bit hash as a double with its sign flipped: after the marker 05, eight bits,

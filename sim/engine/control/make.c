@@ -14,7 +14,7 @@ static void start_managing(control *k, const container *c) {
         launch l = c->launches.at[i];
         double forget_draw = random_uniform(&l.draws), error_draw = random_normal(&l.draws);
         *vector_push(m->launches) =
-            (ts_launch){l.tenant,         l.at_s,          l.ru_per_s, l.lead_s,
+            (ts_launch){l.tenant,         l.at_s,          l.until_s,  l.ru_per_s, l.lead_s,
                         l.forecast_error, l.forget_chance, error_draw, forget_draw};
     }
 }

@@ -23,10 +23,12 @@ static void start_managing(control *k, const container *c) {
 static void take_layout_sizes(control *k, container *c, double stated_gb) {
     double data_gb = curve_at(c->store.data_gb, (double)k->now_s);
     if (curve_max(c->store.data_gb) == 0) {
-        for (size_t i = 0; i < c->data_points.count; i++) {
-            ts_point *point = &c->data_points.at[i];
-            bool before = point->time_s < c->from_s;
-            point->value = before ? 0 : stated_gb;
+        c->data_points.count = 0;
+        *vector_push(c->data_points) = (ts_point){c->from_s, 0};
+        *vector_push(c->data_points) = (ts_point){c->from_s, stated_gb};
+        c->store.data_gb = (ts_curve){c->data_points.at, c->data_points.count};
+        for (const container *r = c; r; r = r->next_region) {
+            k->world->metrics->containers[r->index].data_gb = c->store.data_gb;
         }
     } else if (fabs(data_gb - stated_gb) > 0.01 * stated_gb) {
         control_note(k, c, "its layout's %s GB are scaled to the %s GB that its tenants store",

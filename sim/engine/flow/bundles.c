@@ -66,7 +66,8 @@ static void make_bundles(bundling *b, const world *w) {
         if (number == b->kinds.count) *vector_push(b->kinds) = k;
         double size = r->ru / (SMALL_COST_SHARE * store_limit(&c->store));
         own[i] =
-            (bundle){r->source, number, size < 1 ? 0 : 1 + ilogb(size) / 2, .passed = 1, .kept = 1};
+            (bundle){r->source,          number,   size < 1 ? 0 : 1 + ilogb(size) / 2, .passed = 1,
+                     .bursts_passed = 1, .kept = 1};
         uint64_t name = index_pair(r->source << 32 | number, (uint64_t)own[i].cost_band);
         if (index_add(&bundles, name) == b->bundles.count) *vector_push(b->bundles) = own[i];
     }

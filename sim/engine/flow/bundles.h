@@ -50,6 +50,7 @@ typedef struct {
 
     /* The share that passes the gate, and of that the share that the partitions serve. */
     double passed, kept;
+    double bursts_passed; /* the gate smooths bursts to this share */
     outcome in_stage[STAGES], in_minute;
     double failed_here, share_here; /* scratch: on the partition at hand */
     double worst_failure_rate, worst_share;

@@ -22,6 +22,7 @@ typedef struct {
 
     moments offered; /* in the second at hand, like the next three */
     double requests_per_s, ru, burstiness;
+    double passed_here, passed_squared; /* the gate: at one station; the mean square over all */
     double kept; /* the share of what passes the gate that the partitions serve */
 
     double requests; /* in the open minute */

@@ -77,6 +77,15 @@ table_entry *entry_new(const situation *s, double scale, double pressure, uint64
     return e;
 }
 
+static void note_served(table_entry *e, const station *s) {
+    for (size_t i = 0; i < s->cells.count; i++) {
+        sampled_lane *l = &e->lanes[s->cells.at[i].client->id];
+        double ru = s->cells.at[i].counts.ru_served - l->served_ru_so_far;
+        l->served_ru_squared += ru * ru;
+        l->served_ru_so_far += ru;
+    }
+}
+
 static void run_seconds(table_entry *e, admission *a, station *s, const client *clients,
                         int64_t from_s, int64_t to_s) {
     for (int64_t now_s = from_s; now_s < to_s; now_s++) {
@@ -92,11 +101,18 @@ static void run_seconds(table_entry *e, admission *a, station *s, const client *
             }
         }
         stations_serve(a, &s, 1, now_s);
+        if (from_s > 0) note_served(e, s);
     }
 }
 
-static void conclude(sampled_lane *l, const wait_histogram *waits) {
-    double concluded = l->counts.served + l->counts.failed;
+static void conclude(sampled_lane *l, const wait_histogram *waits, double seconds) {
+    double concluded = l->counts.served + l->counts.failed, mean_ru = l->counts.ru_served / seconds;
+    if (l->burstiness > 0 && mean_ru > 0) {
+        double poisson = mean_ru * l->counts.ru_served / l->counts.served;
+        double bursts = l->served_ru_squared / seconds - mean_ru * mean_ru - poisson;
+        l->bursts_served = fmin(1, sqrt(fmax(0, bursts)) / mean_ru / l->burstiness);
+    }
+    l->served_ru_so_far = 0;
     if (concluded <= 0) return;
     double odds = l->counts.failed / fmax(l->counts.served, NONE_SERVED);
     double retries = (l->counts.throttled - l->counts.failed) / concluded;
@@ -128,8 +144,8 @@ void entry_sample(table_entry *e, admission *a, double seconds) {
     for (size_t i = 0; i < s->cells.count; i++) {
         tally_add(&e->lanes[s->cells.at[i].client->id].counts, &s->cells.at[i].counts, 1);
     }
-    for (size_t i = 0; i < e->lane_count; i++) conclude(&e->lanes[i], &waits[i]);
-    e->sampled_s += seconds;
+    e->sampled_s += floor(seconds);
+    for (size_t i = 0; i < e->lane_count; i++) conclude(&e->lanes[i], &waits[i], e->sampled_s);
     station_free(s);
     g_free(waits);
     g_free(clients);

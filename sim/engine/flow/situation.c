@@ -32,6 +32,8 @@ static void list_pieces(situation *s, const bundling *b, const group *g, stage a
                 p.offered.ru *= u->kept;
                 p.offered.ru_squared *= u->kept * u->kept;
                 p.offered.burst_variance *= u->kept * u->kept;
+            } else {
+                p.offered.burst_variance *= u->bursts_passed * u->bursts_passed;
             }
             *vector_push(s->pieces) = p;
         }
@@ -127,7 +129,10 @@ static void list_lanes(situation *s, const bundling *b, const group *g, stage at
         if (p->offered.ru > 0)
             l->ru_cubed += p->offered.ru_squared * p->offered.ru_squared / p->offered.ru;
         l->own_bursts = k->burstiness > 0;
-        if (l->own_bursts) l->offered.burst_variance = pow(l->offered.ru * k->burstiness, 2);
+        if (l->own_bursts) {
+            double passed = at == GATE_STAGE ? 1 : b->bundles.at[p->bundle].bursts_passed;
+            l->offered.burst_variance = pow(l->offered.ru * k->burstiness * passed, 2);
+        }
         s->absolute |= k->absolute;
     }
     vector_sort(s->lanes, compare_lanes);

@@ -30,6 +30,9 @@ static void serve_group(flow *f, flow_container *x, const group *g, stage at, do
         u->in_stage[at].failed += own.failed * share * members;
         u->failed_here += own.failed * share;
         u->share_here += share;
+        if (at == GATE_STAGE && f->table.nearest) {
+            u->bursts_passed = f->table.nearest->lanes[p->lane].bursts_served;
+        }
     }
     for (const piece *p = s->pieces.at; p && p < s->pieces.at + s->pieces.count; p++) {
         bundle *u = &x->bundles.bundles.at[p->bundle];
@@ -45,6 +48,7 @@ static bool serve_stages(flow *f, flow_container *x, bool gated, double seconds)
     size_t count = x->bundles.bundles.count;
     for (size_t i = 0; i < count; i++) {
         bundles[i].in_stage[GATE_STAGE] = bundles[i].in_stage[PARTITION_STAGE] = (outcome){0};
+        bundles[i].bursts_passed = 1;
     }
     if (gated) serve_group(f, x, &x->gate, GATE_STAGE, seconds);
     for (size_t i = 0; i < count; i++)

@@ -76,9 +76,15 @@ static void draw_arrivals(turn *t) {
 
 static void take_counts(const turn *t, station *s, double partitions_each) {
     struct replicas *own = t->group->replicas;
+    sender *senders = t->container->senders;
+    for (size_t i = 0; t->at == GATE_STAGE && i < s->cells.count; i++) {
+        senders[s->cells.at[i].client->id].passed_here += s->cells.at[i].counts.served;
+    }
     for (cell *c = s->cells.at; c && c < s->cells.at + s->cells.count; c++) {
-        sender *from = &t->container->senders[c->client->id];
+        sender *from = &senders[c->client->id];
         tally_add(&from->sampled[t->at].second, &c->counts, partitions_each);
+        from->passed_squared += from->passed_here * from->passed_here * partitions_each;
+        from->passed_here = 0;
         if (c->counts.throttled > 0 && t->counted) {
             size_t number = index_add(&own->row_index, index_pair(c->client->id, c->key));
             if (number == own->rows.count) *vector_push(own->rows) = (replica_row){0};
@@ -110,6 +116,16 @@ static bool step_group(turn *t) {
     return true;
 }
 
+/* The partitions get what the gate let through, with the bursts that it left. */
+static void pass_gate(const flow_container *x, sender *s) {
+    double passed = s->requests_per_s = s->sampled[GATE_STAGE].second.served;
+    if (passed > 0 && x->gate.replicas->stations.count > 1) {
+        double bursts = s->passed_squared - passed * passed - passed;
+        s->burstiness = fmin(s->burstiness, sqrt(fmax(0, bursts)) / passed);
+    }
+    s->passed_squared = 0;
+}
+
 static void note_spike(group *g, int64_t now_s) {
     if (now_s % MINUTE_S == 0) g->spike_ru = g->scaled_ru_per_s = 0;
     g->interval_ru = (now_s % SCALE_INTERVAL_S ? g->interval_ru : 0) + g->load.mean_ru;
@@ -122,9 +138,7 @@ static void step_second(flow *f, flow_container *x, span *minute, int64_t now_s,
     flow_weigh(x);
     turn t = {f, x, &x->gate, GATE_STAGE, now_s, .counted = counted};
     bool gated = flow_has_gate(x) && step_group(&t), stepped = gated;
-    for (size_t i = 0; gated && i < x->speaking.count; i++) {
-        x->speaking.at[i]->requests_per_s = x->speaking.at[i]->sampled[GATE_STAGE].second.served;
-    }
+    for (size_t i = 0; gated && i < x->speaking.count; i++) pass_gate(x, x->speaking.at[i]);
     t.at = PARTITION_STAGE;
     for (size_t i = 0; i < x->groups.live.count; i++) {
         t.group = x->groups.live.at[i];

@@ -13,7 +13,9 @@ typedef struct {
     size_t end_stream;
 
     tally counts;
-    wait_histogram *waits; /* NULL until one of its requests has waited */
+    double served_ru_so_far, served_ru_squared; /* for the variance of what a second serves */
+    double bursts_served;                       /* the burstiness of that, as a share of its own */
+    wait_histogram *waits;                      /* NULL until one of its requests has waited */
     /* Both change by factors from step to step, so their logarithms are kept too. */
     struct sampled_value {
         double value, log;

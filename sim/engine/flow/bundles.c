@@ -44,7 +44,7 @@ static kind kind_of(const world *w, const bundling *b, const route *r) {
         const double terms[] = {u->id,    u->scope,  u->ru_per_s,
                                 u->share, u->bank_s, u->peak_ru_per_s};
         for (size_t i = 0; i < G_N_ELEMENTS(terms); i++) k.id = mix_number(k.id, terms[i]);
-        k.absolute |= u->ru_per_s > 0 || u->bank_s > 0;
+        k.absolute |= u->ru_per_s > 0;
     }
     return k;
 }
@@ -103,10 +103,19 @@ static ts_class gate_rules(const ts_class *rules, double partitions) {
 void bundling_resize(bundling *b) {
     const container *c = b->container;
     double limit = store_limit(&c->store), partitions = (double)c->store.live_count;
-    b->tightest_share = 1;
+    b->tightest_share = b->tightest_key_share = INFINITY;
+    b->has_bank = false;
     for (size_t i = 0; i < b->kinds.count; i++) {
         const ts_class *rules = c->routes.at[b->kinds.at[i].route].client.rules;
-        b->tightest_share = fmin(b->tightest_share, tightest_budget_ru(rules, limit) / limit);
+        b->tightest_share =
+            fmin(b->tightest_share, tightest_in_scope_ru(rules, TS_PER_PARTITION, limit) / limit);
+        b->tightest_key_share =
+            fmin(b->tightest_key_share, tightest_in_scope_ru(rules, TS_PER_KEY, limit) / limit);
+        for (const ts_budget *u = rules->budgets; u < rules->budgets + rules->budget_count; u++) {
+            b->has_bank |=
+                u->bank_s > 0 &&
+                u->peak_ru_per_s > u->ru_per_s + u->share * store_weakest_limit(&c->store);
+        }
     }
     for (size_t i = 0; b->gate_rules && i < c->routes.count; i++) {
         b->gate_rules[i] = gate_rules(c->routes.at[i].client.rules, partitions);
@@ -129,9 +138,6 @@ void bundling_start(bundling *b, const world *w, const container *c) {
     bool gated = false;
     for (const route *r = c->routes.at; r < c->routes.at + c->routes.count; r++) {
         gated |= gate_rules(r->client.rules, 1).budget_count > 0;
-        for (size_t i = 0; i < r->client.rules->budget_count; i++) {
-            b->has_bank |= r->client.rules->budgets[i].bank_s > 0;
-        }
     }
     if (gated) {
         b->gate_clients = g_new(client, c->routes.count);
@@ -144,6 +150,8 @@ void bundling_start(bundling *b, const world *w, const container *c) {
 void bundling_clear(bundling *b) {
     vector_free(b->kinds);
     vector_free(b->bundles);
+    vector_free(b->offered_bundles);
+    vector_free(b->offered_sources);
     g_free(b->bundle_of);
     g_free(b->sources);
     g_free(b->heaviest_share);
@@ -158,12 +166,13 @@ const client *bundling_client(const bundling *b, size_t route_index, stage at) {
 
 void bundling_offer(bundling *b, const world *w, const double *rates) {
     const container *c = b->container;
-    for (size_t i = 0; i < b->bundles.count; i++) {
-        bundle *u = &b->bundles.at[i];
+    for (size_t i = 0; i < b->offered_bundles.count; i++) {
+        bundle *u = &b->bundles.at[b->offered_bundles.at[i]];
         source_load *s = &b->sources[u->source];
         u->offered = s->offered = (moments){0};
         s->dearest_ru = s->burst_scale_ru = s->last_feed_ru = 0;
     }
+    b->offered_bundles.count = b->offered_sources.count = 0;
     for (size_t i = 0; i < c->sending.count; i++) {
         const route *r = &c->routes.at[c->sending.at[i]];
         if (rates[i] <= 0) continue;
@@ -175,7 +184,10 @@ void bundling_offer(bundling *b, const world *w, const double *rates) {
         own.burst_variance += 2 * own.ru * s->last_feed_ru * burstiness * burstiness;
         s->last_feed = r->stream->feed;
         s->last_feed_ru += own.ru;
-        moments_add(&b->bundles.at[b->bundle_of[r->client.id]].offered, &own, 1);
+        bundle *u = &b->bundles.at[b->bundle_of[r->client.id]];
+        if (u->offered.requests == 0) *vector_push(b->offered_bundles) = b->bundle_of[r->client.id];
+        if (s->offered.requests == 0) *vector_push(b->offered_sources) = r->source;
+        moments_add(&u->offered, &own, 1);
         moments_add(&s->offered, &own, 1);
         s->dearest_ru = MAX(s->dearest_ru, r->ru);
         s->burst_scale_ru = MAX(s->burst_scale_ru, s->last_feed_ru * burstiness * burstiness);

@@ -72,8 +72,11 @@ typedef struct {
     size_t *bundle_of;      /* by route */
     source_load *sources;
     double *heaviest_share; /* by source: about the most of it that a partition gets */
-    double tightest_share;  /* of the limit: the least of any budget within a partition */
-    bool has_bank;
+    VECTOR(size_t) offered_bundles, offered_sources; /* all others offer nothing */
+
+    /* Of the limit: the least that the rules allow a partition, and a key. */
+    double tightest_share, tightest_key_share;
+    bool has_bank; /* that could lift a second at the present limit */
 
     /* By route, or NULL if no budget is container-wide. */
     client *gate_clients;
@@ -90,6 +93,10 @@ const client *bundling_client(const bundling *b, size_t route_index, stage at);
 
 /* Sets what is offered from `rates`: requests a second, for each of the container's `sending`. */
 void bundling_offer(bundling *b, const world *w, const double *rates);
+
+static inline bundle *bundling_offered(const bundling *b, size_t nth) {
+    return &b->bundles.at[b->offered_bundles.at[nth]];
+}
 
 /* What a second may bring to a partition that gets `share` of a source. */
 static inline void bundling_add_load(const bundling *b, size_t source, double share,

@@ -72,6 +72,7 @@ static void open_minute(void *self) {
         x->clock_s = w->minute_start_s;
         x->throttled = false;
         x->busiest_second_ru = 0;
+        offer_minute(f, x);
         bool unsteady = flow_is_unsteady(f, x);
         if (unsteady) senders_open_minute(x);
         if (unsteady && !x->stepping) stepping_warm_up(f, x);
@@ -80,7 +81,6 @@ static void open_minute(void *self) {
             replicas_drop(x);
         }
         x->stepping = unsteady;
-        if (!unsteady) offer_minute(f, x);
     }
 }
 
@@ -137,6 +137,7 @@ static void make(const flow *f, flow_container *x) {
     x->routes = g_new0(flow_route, c->routes.count);
     x->surveyed = g_new0(moments, c->sources.count);
     x->heat_step = SIZE_MAX;
+    x->full_effort_s = HOUR_S * CLAMP(SHORT_RUN_S / f->world->scenario->duration_s, 0.03, 1);
 }
 
 static void after_change(void *self, container *c, int64_t now_s) {

@@ -6,6 +6,9 @@
 #include "engine/engine.h"
 #include "engine/flow/table.h"
 
+/* A run of up to this long is stepped through from start to end, and with the most effort. */
+#define SHORT_RUN_S (3.0 * HOUR_S)
+
 /* What the sample stations of one stage saw of a sender, scaled to the whole container. */
 typedef struct {
     tally minute, second;
@@ -18,7 +21,7 @@ typedef struct {
     size_t source;
     size_t bursts_with;    /* senders with the same number burst together */
     wait_histogram *waits; /* its own, if it stands for several routes */
-    bool speaking;         /* in the open minute */
+    bool speaking, heard;  /* in the open minute; since stepping began */
 
     moments offered; /* in the second at hand, like the next three */
     double requests_per_s, ru, burstiness;
@@ -31,6 +34,7 @@ typedef struct {
 
 typedef struct {
     double from_s, to_s; /* the stretch of its curve that was looked at last */
+    bool brief;          /* that stretch is short, and notably unlike its neighbours */
     bool restless;       /* its rate has changed much within a short stretch */
     sender *sender;
     double requests, portion; /* in the open minute; its part of the sender's counts */
@@ -51,16 +55,17 @@ typedef struct {
      * `surveyed` load. */
     VECTOR(group *) hot;
     moments *surveyed;
+    size_t surveyed_count;
     group gate;
     flow_route *routes;
     sender *senders; /* one for each route, then one for each bundle; NULL until it steps */
-    VECTOR(sender *) speaking;
+    VECTOR(sender *) speaking, heard;
     VECTOR(double) rates; /* requests a second, for each of the container's `sending` */
 
     int64_t clock_s; /* the seconds before this are served */
     bool stepping;
-    int64_t step_until_s;
-    double stepped_s;
+    int64_t step_until_s, brief_until_s;
+    double stepped_s, full_effort_s;
     double busiest_second_ru; /* expected, in a stepped minute */
 
     bool throttled;                            /* in the open minute */
@@ -98,7 +103,7 @@ static inline bool flow_has_gate(const flow_container *x) {
 
 /* ---- stretches.c */
 
-/* Whether the open minute is one to step through. */
+/* Whether the open minute, whose mean rates are on offer, is one to step through. */
 bool flow_is_unsteady(const flow *f, flow_container *x);
 
 /* ---- steady.c */

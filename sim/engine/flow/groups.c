@@ -172,11 +172,14 @@ void grouping_split(grouping *g, uint32_t parent) {
 /* The source's named keys in the range, and as much unnamed traffic as makes up `share`, which NAN
  * leaves as it is there. */
 static void add_source(group *one, size_t source, source_part part, double share) {
-    double named = 0;
-    for (size_t k = 0; k < part.named_count; k++) named += part.named[k].share;
+    double named = 0, top = 0;
+    for (size_t k = 0; k < part.named_count; k++) {
+        named += part.named[k].share;
+        top = MAX(top, part.named[k].share);
+    }
     if (isnan(share)) share = named + part.unnamed_share;
     if (share <= 0) return;
-    *vector_push(one->parts) = (group_part){source, share};
+    *vector_push(one->parts) = (group_part){source, share, top};
     one->weight = fmax(one->weight, share * (double)MAX(one->members.count, 1));
     for (size_t k = 0; k < part.named_count; k++) {
         *vector_push(one->atoms) = (group_atom){source, part.named[k].position,

@@ -13,7 +13,7 @@ typedef struct {
 
 typedef struct {
     size_t source;
-    double share;
+    double share, top_key_share;
 } group_part;
 
 typedef struct group {

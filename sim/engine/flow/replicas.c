@@ -1,12 +1,12 @@
 /* The sample stations of each group: how many there are, and how they follow changes. */
 #include "engine/flow/flow.h"
 
-/* A tenant's traffic is followed by this many stations in all, at first. Past the first hour of
- * stepping each second matters less to the totals, and their number falls in proportion. */
-static const double REPLICAS_MAX = 128, FULL_EFFORT_S = HOUR_S;
+/* A tenant's traffic is followed by this many stations in all, at first. As more seconds are
+ * stepped each matters less to the totals, and their number falls in proportion. */
+static const double REPLICAS_MAX = 128;
 
 static size_t wanted(const flow_container *x, const group *g) {
-    double effort = REPLICAS_MAX * fmin(1, FULL_EFFORT_S / fmax(x->stepped_s, 1));
+    double effort = REPLICAS_MAX * fmin(1, x->full_effort_s / fmax(x->stepped_s, 1));
     return (size_t)fmax(1, ceil(effort * fmin(g->weight, 1)));
 }
 

@@ -75,8 +75,9 @@ static void report_peaks(const flow *f, flow_container *x, const group *worst,
     const world *w = f->world;
     double minute_s = (double)(w->minute_end_s - w->minute_start_s);
     second_load whole = {0};
-    for (size_t i = 0; i < x->container->sources.count; i++)
-        bundling_add_load(&x->bundles, i, 1, &whole);
+    for (size_t i = 0; i < x->bundles.offered_sources.count; i++) {
+        bundling_add_load(&x->bundles, x->bundles.offered_sources.at[i], 1, &whole);
+    }
     minute->busiest_second_ru =
         fmax(x->busiest_second_ru, highest_second_ru(&x->whole_peak, &whole, minute_s));
     double seconds = minute_s * (double)worst->members.count;

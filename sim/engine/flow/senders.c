@@ -40,7 +40,8 @@ void senders_open_minute(flow_container *x) {
         own->sender = &x->senders[index];
         if (!own->sender->clients[PARTITION_STAGE].rules) make_sender(x, index, r);
         if (!own->sender->speaking) *vector_push(x->speaking) = own->sender;
-        own->sender->speaking = true;
+        if (!own->sender->heard) *vector_push(x->heard) = own->sender;
+        own->sender->speaking = own->sender->heard = true;
     }
 }
 
@@ -75,7 +76,8 @@ void senders_offer(const flow *f, flow_container *x, span *minute, int64_t time_
 }
 
 void senders_end_second(flow_container *x, bool gated) {
-    for (sender *s = x->senders; s < x->senders + sender_count(x); s++) {
+    for (size_t i = 0; i < x->heard.count; i++) {
+        sender *s = x->heard.at[i];
         double passed = s->sampled[GATE_STAGE].second.served;
         if (gated && passed > 0) {
             double kept = 1 - s->sampled[PARTITION_STAGE].second.failed / passed;
@@ -132,7 +134,7 @@ void senders_count(flow *f, flow_container *x) {
     for (const route *r = c->routes.at; r < c->routes.at + c->routes.count; r++) {
         flow_route *own = &x->routes[r->client.id];
         const sender *s = own->sender;
-        if (!s) continue;
+        if (!s || !s->heard) continue;
         own->portion = !s->waits ? 1 : own->requests > 0 ? own->requests / s->requests : 0;
         tally counts = route_counts(own, r->ru);
         own->pending += counts.requests - counts.served - counts.failed;
@@ -144,7 +146,8 @@ void senders_count(flow *f, flow_container *x) {
 }
 
 void senders_restart(flow_container *x) {
-    for (sender *s = x->senders; s < x->senders + sender_count(x); s++) {
+    for (size_t i = 0; i < x->heard.count; i++) {
+        sender *s = x->heard.at[i];
         s->sampled[GATE_STAGE] = s->sampled[PARTITION_STAGE] = (sampled_counts){0};
         s->requests = 0;
         if (s->waits) *s->waits = (wait_histogram){0};
@@ -154,6 +157,7 @@ void senders_restart(flow_container *x) {
 /* A steady state has no backlog of its own, so what still waits is taken as served. */
 void senders_end(flow *f, flow_container *x) {
     const container *c = x->container;
+    while (x->heard.count) x->heard.at[--x->heard.count]->heard = false;
     for (const route *r = c->routes.at; r < c->routes.at + c->routes.count; r++) {
         double pending = x->routes[r->client.id].pending;
         x->routes[r->client.id].pending = 0;
@@ -165,5 +169,6 @@ void senders_end(flow *f, flow_container *x) {
 void senders_free(flow_container *x) {
     for (size_t i = 0; i < sender_count(x); i++) g_free(x->senders[i].waits);
     vector_free(x->speaking);
+    vector_free(x->heard);
     g_free(x->senders);
 }

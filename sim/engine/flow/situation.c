@@ -5,7 +5,7 @@
 
 /* Steps of the shape: in the root of a lane's share of the load, and in octaves of the rest. */
 static const double SHARE_STEPS = 48, COST_STEPS = 5, SKEW_STEPS = 1, BURST_STEPS = 4;
-static const double LIMIT_STEPS = 24;
+static const double LIMIT_STEPS = 24, FINE_LANES_MAX = 6;
 
 static const double SURETY = 12;
 
@@ -179,14 +179,15 @@ static void add_pressures(situation *s, const lane *own, const ts_budget *budget
 void situation_describe(situation *s, const bundling *b, const group *g, stage at) {
     s->limit_ru_per_s = g->limit_ru_per_s;
     s->alone = b->container->store.live_count == 1 && b->gate_rules;
-    s->absolute = at == GATE_STAGE;
+    s->absolute = at == GATE_STAGE || b->has_bank;
     s->pressures.count = s->lanes.count = 0;
     list_pieces(s, b, g, at);
     if (s->pieces.count == 0) return;
     list_lanes(s, b, g, at);
     for (const lane *l = s->lanes.at; l < s->lanes.at + s->lanes.count; l++) {
         const ts_class *rules = l->client->rules;
-        bool repeats = l > s->lanes.at && l[-1].client->rules == rules;
+        bool repeats = l > s->lanes.at && rules->budget_count == 1 &&
+                       l[-1].client->rules->priority == rules->priority;
         for (const ts_budget *u = rules->budgets; u < rules->budgets + rules->budget_count; u++) {
             bool applies = u->scope == TS_PER_KEY
                                ? l->key != NO_KEY
@@ -203,6 +204,8 @@ static uint64_t step_of(double value, double per_unit) {
 uint64_t situation_shape(const situation *s) {
     double all_ru = 0;
     for (size_t i = 0; i < s->lanes.count; i++) all_ru += s->lanes.at[i].offered.ru;
+    /* Every lane multiplies the number of shapes, and with many each matters less. */
+    double share_steps = SHARE_STEPS * fmin(1, sqrt(FINE_LANES_MAX / (double)s->lanes.count));
     uint64_t shape =
         index_pair(s->alone, s->absolute ? step_of(log2(s->limit_ru_per_s), LIMIT_STEPS) : 0);
     for (const lane *l = s->lanes.at; l < s->lanes.at + s->lanes.count; l++) {
@@ -213,7 +216,7 @@ uint64_t situation_shape(const situation *s) {
         shape = index_pair(shape, l->key);
         if (m->ru <= 0) continue;
         double cost_ru = m->ru_squared / m->ru;
-        shape = index_pair(shape, step_of(sqrt(m->ru / all_ru), SHARE_STEPS));
+        shape = index_pair(shape, step_of(sqrt(m->ru / all_ru), share_steps));
         shape = index_pair(shape, step_of(log2(cost_ru / s->limit_ru_per_s), COST_STEPS));
         shape = index_pair(shape, step_of(log2(l->ru_cubed / m->ru_squared / cost_ru), SKEW_STEPS));
         shape =

@@ -44,15 +44,17 @@ static void serve_group(flow *f, flow_container *x, const group *g, stage at, do
 }
 
 static bool serve_stages(flow *f, flow_container *x, bool gated, double seconds) {
-    bundle *bundles = x->bundles.bundles.at;
-    size_t count = x->bundles.bundles.count;
+    const bundling *b = &x->bundles;
+    size_t count = b->offered_bundles.count;
     for (size_t i = 0; i < count; i++) {
-        bundles[i].in_stage[GATE_STAGE] = bundles[i].in_stage[PARTITION_STAGE] = (outcome){0};
-        bundles[i].bursts_passed = 1;
+        bundle *u = bundling_offered(b, i);
+        u->in_stage[GATE_STAGE] = u->in_stage[PARTITION_STAGE] = (outcome){0};
+        u->passed = u->bursts_passed = 1;
     }
     if (gated) serve_group(f, x, &x->gate, GATE_STAGE, seconds);
-    for (size_t i = 0; i < count; i++)
-        bundles[i].passed = 1 - bundles[i].in_stage[GATE_STAGE].failed;
+    for (size_t i = 0; gated && i < count; i++) {
+        bundling_offered(b, i)->passed -= bundling_offered(b, i)->in_stage[GATE_STAGE].failed;
+    }
     bool contested = gated;
     for (size_t i = 0; i < x->hot.count; i++) {
         const group *g = x->hot.at[i];
@@ -60,7 +62,8 @@ static bool serve_stages(flow *f, flow_container *x, bool gated, double seconds)
         contested |= g->contested;
     }
     for (size_t i = 0; gated && i < count; i++) {
-        bundles[i].kept = fmax(KEPT_MIN, 1 - bundles[i].in_stage[PARTITION_STAGE].failed);
+        bundle *u = bundling_offered(b, i);
+        u->kept = fmax(KEPT_MIN, 1 - u->in_stage[PARTITION_STAGE].failed);
     }
     return contested;
 }
@@ -74,8 +77,8 @@ void steady_advance(flow *f, flow_container *x, int64_t until_s) {
     for (int round = 1; gated && round < GATE_ROUNDS; round++) serve_stages(f, x, true, 0);
     if (!serve_stages(f, x, gated, seconds)) return;
     double part = seconds / (double)(w->minute_end_s - w->minute_start_s);
-    for (size_t i = 0; i < x->bundles.bundles.count; i++) {
-        bundle *u = &x->bundles.bundles.at[i];
+    for (size_t i = 0; i < x->bundles.offered_bundles.count; i++) {
+        bundle *u = bundling_offered(&x->bundles, i);
         outcome gate = u->in_stage[GATE_STAGE], inner = u->in_stage[PARTITION_STAGE];
         u->in_minute.throttled += part * (gate.throttled + u->passed * inner.throttled);
         u->in_minute.failed += part * (gate.failed + u->passed * inner.failed);
@@ -103,9 +106,9 @@ void steady_count(flow *f, flow_container *x) {
         metrics_worst_partition(w->metrics, r->client.tenant, u->worst_failure_rate,
                                 requests * u->worst_share * u->worst_failure_rate, p->low, p->high);
     }
-    for (size_t i = 0; x->throttled && i < x->bundles.bundles.count; i++) {
-        x->bundles.bundles.at[i].in_minute = (outcome){0};
-        x->bundles.bundles.at[i].worst_failure_rate = 0;
+    for (size_t i = 0; x->throttled && i < x->bundles.offered_bundles.count; i++) {
+        bundling_offered(&x->bundles, i)->in_minute = (outcome){0};
+        bundling_offered(&x->bundles, i)->worst_failure_rate = 0;
     }
 }
 

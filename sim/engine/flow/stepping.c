@@ -176,7 +176,9 @@ void stepping_list_rows(flow *f, flow_container *x, const group *g) {
     f->rows.count = 0;
     for (const route *r = c->routes.at; r < c->routes.at + c->routes.count; r++) {
         const flow_route *own = &x->routes[r->client.id];
-        for (size_t a = 0, atoms = own->sender ? find_atoms(&t, r->source) : 0; a < atoms; a++) {
+        for (size_t a = 0,
+                    atoms = own->sender && own->sender->heard ? find_atoms(&t, r->source) : 0;
+             a < atoms; a++) {
             uint64_t name = index_pair(own->sender->clients[PARTITION_STAGE].id, t.atoms[a].key);
             size_t number = index_find(&g->replicas->row_index, name);
             replica_row seen = number == SIZE_MAX ? (replica_row){0} : g->replicas->rows.at[number];

@@ -17,8 +17,20 @@ static void weigh_group(const bundling *b, group *g, double budget_ru) {
     g->contested = could_overflow(&load, budget_ru, SURETY);
 }
 
+/* Whether a key could pass this share of its budget, even if every source's top key were the same.
+ */
+static bool key_could_overflow(const bundling *b, const group *g, double share) {
+    if (isinf(b->tightest_key_share)) return false;
+    second_load load = {0};
+    for (size_t i = 0; i < g->parts.count; i++) {
+        bundling_add_load(b, g->parts.at[i].source, g->parts.at[i].top_key_share, &load);
+    }
+    return could_overflow(&load, share * b->tightest_key_share * g->limit_ru_per_s, SURETY);
+}
+
 static void weigh_member(const flow_container *x, group *g) {
     weigh_group(&x->bundles, g, g->limit_ru_per_s * x->bundles.tightest_share);
+    g->contested = g->contested || key_could_overflow(&x->bundles, g, 1);
 }
 
 static void weigh_gate(flow_container *x) {
@@ -47,13 +59,15 @@ void flow_weigh_all(flow_container *x) {
         group *g = x->groups.live.at[i];
         double budget_ru = g->limit_ru_per_s * x->bundles.tightest_share / SURVEY_DRIFT;
         if (g->load.mean_ru >= hot_load * g->limit_ru_per_s ||
-            could_overflow(&g->load, budget_ru, SURETY)) {
+            could_overflow(&g->load, budget_ru, SURETY) ||
+            key_could_overflow(&x->bundles, g, 1 / SURVEY_DRIFT)) {
             *vector_push(x->hot) = g;
         }
     }
     for (size_t i = 0; i < x->container->sources.count; i++) {
         x->surveyed[i] = x->bundles.sources[i].offered;
     }
+    x->surveyed_count = x->bundles.offered_sources.count;
     if (x->bundles.gate_rules) weigh_gate(x);
     x->resized = false;
 }
@@ -63,9 +77,11 @@ static bool has_drifted(double now, double then) {
 }
 
 void flow_weigh(flow_container *x) {
-    bool drifted = x->resized;
-    for (size_t i = 0; i < x->container->sources.count; i++) {
-        const moments *now = &x->bundles.sources[i].offered, *then = &x->surveyed[i];
+    const bundling *b = &x->bundles;
+    bool drifted = x->resized || x->surveyed_count != b->offered_sources.count;
+    for (size_t i = 0; i < b->offered_sources.count; i++) {
+        size_t source = b->offered_sources.at[i];
+        const moments *now = &b->sources[source].offered, *then = &x->surveyed[source];
         drifted |=
             has_drifted(now->ru, then->ru) || has_drifted(now->ru_squared + now->burst_variance,
                                                           then->ru_squared + then->burst_variance);

@@ -4,7 +4,7 @@
 set -eu
 here=$(cd "$(dirname "$0")" && pwd)
 tenantsim=${TENANTSIM:-$here/../../build/tenantsim}
-browser=${CHROMIUM:-$(command -v chromium || command -v chromium-browser || command -v google-chrome || true)}
+browser=${CHROMIUM:-$(command -v chromium || command -v google-chrome || true)}
 if [ -z "$browser" ]; then
     echo "The browser test needs Chromium: install the package chromium, or set CHROMIUM." >&2
     exit 3

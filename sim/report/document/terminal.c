@@ -105,8 +105,7 @@ static size_t take_columns(table_layout *t, size_t most) {
 
 static void put_table(const screen *s, const block *table) {
     size_t columns = table_columns(table), parts = 0;
-    g_autofree size_t *widths = g_new0(size_t, columns);
-    table_layout t = {table, widths, .keys = strspn(table->text, "k")};
+    table_layout t = {table, g_new0(size_t, columns), .keys = strspn(table->text, "k")};
     if (table->rows->len > 1 && table_starts_group(table, 1)) t.indent = INDENT;
     if (measure(&t, HEAD_MAX, CELL_MAX) > TERMINAL_COLUMNS &&
         measure(&t, HEAD_TIGHT, CELL_MAX) > TERMINAL_COLUMNS &&
@@ -126,6 +125,7 @@ static void put_table(const screen *s, const block *table) {
                                            : put_row(s, &t, row);
         }
     }
+    g_free(t.widths);
 }
 
 char *document_terminal(const document *d, bool bold) {

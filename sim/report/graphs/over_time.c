@@ -10,7 +10,8 @@ static grid grid_of_models(const slide *s) {
 }
 
 static double ticks_in(const slide *s) {
-    return (const double[]){8, 5, 4, 2}[grid_of_models(s).rows - 1];
+    size_t rows = grid_of_models(s).rows;
+    return rows > 3 ? 2 : rows > 1 ? 4 : 8;
 }
 
 /* Starts a model's panel under its name and a remark. Returns where it lies. */

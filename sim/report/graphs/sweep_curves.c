@@ -95,10 +95,11 @@ static void add_panels(canvas *c, const slide *s, stops *all, size_t setting, co
     canvas_axis_titles(c, g, path, NULL);
     for (size_t k = 0; k < G_N_ELEMENTS(CURVES); k++) {
         double high = 0;
-        for (size_t i = 0; i < all->count * s->count; i++) {
-            const cJSON *f =
-                figure_at(&all->at[i / s->count], s->models[i % s->count], CURVES[k].path);
-            high = fmax(high, fmax(json_number(f, "mean"), json_number(f, "high")));
+        for (size_t i = 0; i < all->count; i++) {
+            for (size_t m = 0; m < s->count; m++) {
+                const cJSON *f = figure_at(&all->at[i], s->models[m], CURVES[k].path);
+                high = fmax(high, fmax(json_number(f, "mean"), json_number(f, "high")));
+            }
         }
         area place = canvas_cell(c, g, k / 2, k % 2);
         axis x = axis_of_stops(all, numbers);
@@ -140,7 +141,7 @@ bool draw_sweep_curves(canvas *c, const slide *s) {
         }
         if (wanted && g_str_equal(wanted, others)) *vector_push(all) = (stop){.point = point};
     }
-    if (!first || !path) {
+    if (all.count == 0 || !path) {
         vector_free(all);
         return false;
     }

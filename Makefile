@@ -3,7 +3,8 @@ VERSION := 0.1.0
 BUILD ?= build
 CFLAGS ?= -O2 -g
 
-PACKAGES := glib-2.0 gsl libcjson libarchive libmurmurhash
+# zlib checks the checksum of a gzip file, which libarchive does not.
+PACKAGES := glib-2.0 gsl libcjson libarchive libmurmurhash zlib
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
 	-Wmissing-prototypes -Wformat=2 -Wundef -Wvla -Wwrite-strings
 # Contraction is off so that a result has the same bytes with and without FMA hardware.

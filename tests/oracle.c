@@ -35,12 +35,13 @@ oracle *oracle_new(const scenario *s) {
     for (size_t i = 0; i < s->tenant_count; i++) {
         const keyspace_spec *keyspace = s->tenants[i]->keys.keyspace;
         size_t count = keyspace ? (size_t)keyspace->keys : 1;
-        g_autofree double *weights = g_new(double, count);
+        double *weights = g_new(double, count);
         for (size_t r = 0; r < count; r++) {
             weights[r] = keyspace ? pow((double)r + 1, -keyspace->zipf) : 1;
         }
         o->keys[i] = (tenant_keys){gsl_ran_discrete_preproc(count, weights),
                                    {g_new0(uint64_t, count), g_new0(uint64_t, count)}};
+        g_free(weights);
     }
     return o;
 }

@@ -156,6 +156,7 @@ double oracle_limit(const oracle_container *c) {
 }
 
 static void split(oracle_world *w, oracle_container *c, size_t index) {
+    g_clear_pointer(&c->partitions.at[index].minute_requests.at, g_free);
     oracle_partition parent = c->partitions.at[index];
     uint64_t middle = parent.from + (parent.to - parent.from) / 2;
     (void)vector_push(c->partitions);
@@ -165,7 +166,6 @@ static void split(oracle_world *w, oracle_container *c, size_t index) {
     at[index + 1] = new_partition(w, c, middle, parent.to, parent.owed_ru / 2);
     c->minute_parent_ru = fmax(c->minute_parent_ru, parent.minute_ru);
     c->splits++;
-    vector_free(parent.minute_requests);
 }
 
 static double share_of(const oracle_partition *p) {

@@ -20,7 +20,7 @@
 #include <math.h>
 #include <stdio.h>
 
-enum { SCENARIOS = 200, RUNS = 15, FIGURES_MAX = 56, PAIRS = RUNS * RUNS, REQUESTS = 5000 };
+enum { SCENARIOS = 200, RUNS = 15, FIGURES_MAX = 56, PAIRS = RUNS * RUNS, REQUESTS = 20000 };
 enum { LOWER, HIGHER, EITHER, TAILS };
 static const double FALSE_ALARM = 0.001;
 
@@ -84,7 +84,7 @@ static cJSON *numbered_scenario(uint64_t number) {
     if (number % 5 == 0) {
         cJSON *model = json_find(document, "models.m");
         json_add_number(model, "container_budget", number % 3 ? 0.75 : 0.375);
-        cJSON_AddBoolToObject(model, "container_budget_spares", number % 2);
+        cJSON_AddBoolToObject(model, "container_budget_spares", number % 2 == 1);
     }
     return document;
 }

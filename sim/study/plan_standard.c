@@ -145,7 +145,7 @@ static bool answer(const model_plan *p, const run_request *request, question *al
 }
 
 static bool answer_rooms(model_plan *p, size_t turn, const run_request *request, GError **error) {
-    g_autofree question *asked = g_new(question, p->tenants.count);
+    question *asked = g_new(question, p->tenants.count);
     size_t count = 0;
     for (size_t i = 0; i < p->tenants.count; i++) {
         if (p->turns[i] == turn) asked[count++] = p->rooms[i];
@@ -154,6 +154,7 @@ static bool answer_rooms(model_plan *p, size_t turn, const run_request *request,
     for (size_t i = 0, next = 0; i < p->tenants.count; i++) {
         if (p->turns[i] == turn) p->rooms[i] = asked[next++];
     }
+    g_free(asked);
     return answered;
 }
 

@@ -136,7 +136,7 @@ static void show_progress(const run_request *request, double share_done) {
 
 bool questions_answer(const run_request *request, question *all, size_t count, unsigned seeds,
                       GError **error) {
-    g_autofree attempt *attempts = g_new(attempt, count);
+    attempt *attempts = g_new(attempt, count);
     bool ran = true;
     for (size_t round = 0, open = count; open > 0 && ran; round++) {
         double expected = fmin(USUAL_PROBES, (double)all[0].search.budget);
@@ -149,6 +149,7 @@ bool questions_answer(const run_request *request, question *all, size_t count, u
         ran = open == 0 || try_values(request, attempts, open, seeds, error);
     }
     show_progress(request, 1);
+    g_free(attempts);
     return ran;
 }
 

@@ -149,19 +149,24 @@ static bool name_runs(void *context, size_t index, const run_request *request, G
     return true;
 }
 
-sweep *sweep_open(const run_request *request, const sweep_options *options, GError **error) {
-    g_autoptr(sweep) w = g_new(sweep, 1);
-    *w = (sweep){request, options, .axes = {0}};
-    if (!read_axes(w, error)) return NULL;
+static bool name_all_runs(sweep *w, GError **error) {
     g_autoptr(GHashTable) digests = digest_cache_new();
     naming n = {w, .digests = digests};
-    run_request quiet = *request;
+    run_request quiet = *w->request;
     quiet.progress = NULL;
     quiet.warn = NULL;
     g_mutex_init(&n.lock);
     size_t named = batch_run(&quiet, w->point_count, name_runs, &n, error);
     g_mutex_clear(&n.lock);
-    return named == w->point_count ? g_steal_pointer(&w) : NULL;
+    return named == w->point_count;
+}
+
+sweep *sweep_open(const run_request *request, const sweep_options *options, GError **error) {
+    sweep *w = g_new(sweep, 1);
+    *w = (sweep){request, options, .axes = {0}};
+    if (read_axes(w, error) && name_all_runs(w, error)) return w;
+    sweep_free(w);
+    return NULL;
 }
 
 void sweep_free(sweep *w) {

@@ -18,13 +18,15 @@ static bool is_own(const sweep *w, size_t run) {
 
 static void take_figures(sweep *w, size_t run, const cJSON *result) {
     char **names = w->points[run / w->options->seeds].models;
-    g_autofree double *figures = g_new(double, (size_t)g_strv_length(names) * MODEL_FIGURES);
-    for (size_t i = 0; names[i]; i++) {
-        const cJSON *model = json_get(json_get(result, "models"), names[i]);
-        if (!model) return;
-        figures_read(model, MODEL_FIGURES, figures + i * MODEL_FIGURES);
+    const cJSON *models = json_get(result, "models");
+    size_t count = 0;
+    for (; names[count]; count++) {
+        if (!json_get(models, names[count])) return;
     }
-    w->runs[run].figures = g_steal_pointer(&figures);
+    double *figures = w->runs[run].figures = g_new(double, count *MODEL_FIGURES);
+    for (size_t i = 0; i < count; i++) {
+        figures_read(json_get(models, names[i]), MODEL_FIGURES, figures + i * MODEL_FIGURES);
+    }
     w->runs[run].present = true;
 }
 

@@ -4,7 +4,7 @@ set -eu
 cd "$(dirname "$0")/.."
 . scripts/packages.sh
 
-name=agents-launch
+name=habitat
 out=build/demo
 
 install_packages "$DEMO_PACKAGES"

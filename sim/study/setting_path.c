@@ -1,6 +1,7 @@
 #include "study/setting_path.h"
 
 #include "base/nearest.h"
+#include "scenario/outline.h"
 
 /* Leaves the first name of `*path` behind, and returns what it names, if anything. */
 static const cJSON *step(const cJSON *node, const char **path) {
@@ -25,15 +26,6 @@ static const ts_setting *find_row(const ts_setting *rows, nearest *best) {
     return NULL;
 }
 
-static const ts_setting *find_model_row(const ts_catalog *catalog, nearest *best) {
-    const ts_setting *row = find_row(MODEL_SETTINGS, best);
-    if (!row) row = find_row(STORE_SETTINGS, best);
-    for (size_t i = 0; i < catalog->policy_count && !row; i++) {
-        row = find_row(catalog->policies[i]->settings, best);
-    }
-    return row;
-}
-
 static bool as_number(const ts_setting *found, const char *rest, ts_setting *row) {
     *row = *found;
     if (found->type != TS_CURVE && found->type != TS_SIZE_CURVE) {
@@ -47,15 +39,17 @@ static bool as_number(const ts_setting *found, const char *rest, ts_setting *row
 }
 
 bool setting_path_number(const scenario *s, const char *path, ts_setting *row, GError **error) {
-    const ts_setting *found = &(ts_setting){.type = TS_GROUP, .rows = SCENARIO_SETTINGS};
+    g_autoptr(GPtrArray) tables = g_ptr_array_new_with_free_func(g_free);
+    const ts_setting *found =
+        &(ts_setting){.type = TS_GROUP, .rows = outline_settings(s->catalog, tables)};
     const cJSON *node = s->resolved;
     const char *rest = path;
-    while (*rest && (found->rows || found->type == TS_OWN_READER)) {
+    while (*rest && found->rows) {
         if (found->type != TS_GROUP && found->type != TS_OPTIONAL) node = step(node, &rest);
         if (!*rest) break;
         g_autofree char *name = g_strndup(rest, strcspn(rest, "."));
         nearest best = {.word = name};
-        found = found->rows ? find_row(found->rows, &best) : find_model_row(s->catalog, &best);
+        found = find_row(found->rows, &best);
         if (!found) {
             return fail_input(error, "%s: %s: no setting is called \"%s\"; the nearest is \"%s\"",
                               s->origin, path, name, best.name);

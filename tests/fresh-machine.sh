@@ -19,7 +19,7 @@ cp -a "$folder/source" "$folder/package"
 
 cp "$package" "$folder/package/tenantsim.deb"
 inside package 'apt-get -qq update; apt-get -qq install -y /tenantsim.deb >/dev/null;
-    tenantsim init; tenantsim run scenario.json --report report.html; grep -q "<svg" report.html'
+    tenantsim init; tenantsim run scenario.json --report report.html; grep -q image/svg report.html'
 
 git clone -q "file://$root" "$folder/source/tenantsim"
 inside source 'cd tenantsim; scripts/demo.sh; scripts/test.sh'

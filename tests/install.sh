@@ -33,7 +33,7 @@ rm -rf clone tenantsim-*/
 for prefix in "$folder/from clone" "$folder/package/usr"; do
     "$prefix/bin/tenantsim" run "$prefix/share/tenantsim/scenarios/shared-key.json" \
         --report report.html >/dev/null
-    grep -q '<svg' report.html
+    grep -q image/svg report.html
     rm report.html
     grep -q '"tenants"' "$prefix/share/tenantsim/scenario.schema.json"
     zcat -f "$prefix"/share/man/man1/tenantsim.1* | grep -qx '.SS sweep'

@@ -6,11 +6,14 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(cJSON, cJSON_Delete)
 
-enum { JSON_FILE_MAX_BYTES = 128 << 20 };
+enum { JSON_FILE_MAX_BYTES = 128 << 20, JSON_RESULT_MAX_BYTES = 1 << 30 };
 
 /* Refuses bad UTF-8, trailing text and duplicate keys. Errors start with `origin`. */
 cJSON *json_parse(const char *text, const char *origin, GError **error);
 cJSON *json_read_file(const char *path, GError **error);
+
+/* The same with room for the result of the largest scenario. */
+cJSON *json_read_result_file(const char *path, GError **error);
 
 /* The first of many values, as cJSON takes it. Sets `end` past it, or where it breaks. */
 cJSON *json_parse_next(const char *text, size_t length, const char **end);

@@ -2,6 +2,11 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <sys/stat.h>
+
+/* cJSON takes 100 bytes or so for a value, so a file may have one for every 25 bytes of its limit.
+ */
+enum { DEPTH_MAX = 100, LIMIT_BYTES_PER_VALUE = 25 };
 
 static cJSON *broken_at(const char *text, const char *place, const char *origin, const char *cause,
                         GError **error) {
@@ -71,16 +76,37 @@ cJSON *json_parse_next(const char *text, size_t length, const char **end) {
     return parse_alone(text, length, end, false);
 }
 
-static cJSON *parse(const char *text, size_t length, const char *origin, GError **error) {
+/* Finds what cJSON would cut short, or refuse without a reason, or run out of memory on. Returns
+ * the cause, or NULL, and moves `*at` to its place. */
+static const char *find_excess(const char **at, size_t values_max) {
+    size_t depth = 0, values = 0;
+    bool quoted = false;
+    for (const char *c = *at; *(*at = c); c++) {
+        if (*c == '\\' && c[1]) {
+            if (g_str_has_prefix(c++, "\\u0000")) return "text may not hold \\u0000";
+        } else if (*c == '"') {
+            quoted = !quoted;
+        } else if (!quoted) {
+            bool opens = *c == '[' || *c == '{';
+            depth += opens;
+            depth -= depth > 0 && (*c == ']' || *c == '}');
+            values += opens || *c == ',';
+            if (depth > DEPTH_MAX) return "is nested deeper than the limit of 100";
+            if (values > values_max) return "has more values than the limit allows";
+        }
+    }
+    return NULL;
+}
+
+static cJSON *parse(const char *text, size_t length, size_t values_max, const char *origin,
+                    GError **error) {
     const char *end = NULL;
     if (!g_utf8_validate_len(text, length, &end)) {
         return broken_at(text, end, origin, "not UTF-8 text: save the file as UTF-8", error);
     }
-    for (end = text; (end = strchr(end, '\\')) && end[1]; end += 2) {
-        if (g_str_has_prefix(end, "\\u0000")) {
-            return broken_at(text, end, origin, "text may not hold \\u0000", error);
-        }
-    }
+    end = text;
+    const char *excess = find_excess(&end, values_max);
+    if (excess) return broken_at(text, end, origin, excess, error);
     g_autoptr(cJSON) json = parse_alone(text, length + 1, &end, true);
     if (!json) return syntax_error(text, end ? end : text, origin, error);
     g_autofree char *duplicate = find_duplicate(json);
@@ -92,16 +118,18 @@ static cJSON *parse(const char *text, size_t length, const char *origin, GError 
 }
 
 cJSON *json_parse(const char *text, const char *origin, GError **error) {
-    return parse(text, strlen(text), origin, error);
+    return parse(text, strlen(text), SIZE_MAX, origin, error);
 }
 
-cJSON *json_read_file(const char *path, GError **error) {
+static cJSON *read_file(const char *path, size_t bytes_max, GError **error) {
     g_autoptr(GString) text = g_string_new(NULL);
     FILE *file = fopen(path, "rb");
     int problem = file ? 0 : errno;
+    struct stat info;
+    bool too_large = file && fstat(fileno(file), &info) == 0 && (size_t)info.st_size > bytes_max;
     /* Read in pieces, so that a pipe works and an endless one is cut off. */
     char piece[1 << 16];
-    while (file && !problem && !feof(file) && text->len <= JSON_FILE_MAX_BYTES) {
+    while (file && !problem && !too_large && !feof(file) && text->len <= bytes_max) {
         g_string_append_len(text, piece, (gssize)fread(piece, 1, sizeof piece, file));
         if (ferror(file)) problem = errno;
     }
@@ -110,10 +138,18 @@ cJSON *json_read_file(const char *path, GError **error) {
         error_set(error, EXIT_BAD_INPUT, "%s: cannot read it: %s", path, g_strerror(problem));
         return NULL;
     }
-    if (text->len > JSON_FILE_MAX_BYTES) {
-        error_set(error, EXIT_BAD_INPUT, "%s: is larger than the limit of %d MiB", path,
-                  JSON_FILE_MAX_BYTES >> 20);
+    if (too_large || text->len > bytes_max) {
+        error_set(error, EXIT_BAD_INPUT, "%s: is larger than the limit of %zu MiB", path,
+                  bytes_max >> 20);
         return NULL;
     }
-    return parse(text->str, text->len, path, error);
+    return parse(text->str, text->len, bytes_max / LIMIT_BYTES_PER_VALUE, path, error);
+}
+
+cJSON *json_read_file(const char *path, GError **error) {
+    return read_file(path, JSON_FILE_MAX_BYTES, error);
+}
+
+cJSON *json_read_result_file(const char *path, GError **error) {
+    return read_file(path, JSON_RESULT_MAX_BYTES, error);
 }

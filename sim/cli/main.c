@@ -3,7 +3,9 @@
 #include "base/nearest.h"
 #include <errno.h>
 #include <locale.h>
+#include <signal.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #define COMMAND(name) extern const command COMMAND_##name;
 #include "commands.def"
@@ -49,9 +51,21 @@ static int dispatch(int argc, char **argv, GError **error) {
     return EXIT_BAD_INPUT;
 }
 
+/* GLib reports a failed allocation as an error that would end in a trap. */
+static void end_run(const char *domain G_GNUC_UNUSED, GLogLevelFlags level G_GNUC_UNUSED,
+                    const char *message, void *unused G_GNUC_UNUSED) {
+    fprintf(stderr, "tenantsim: out of memory or threads (%s)\n", message);
+    _exit(EXIT_OTHER_FAILURE);
+}
+
 int main(int argc, char **argv) {
     /* Text is UTF-8 everywhere, and numbers stay in the C locale. */
     setlocale(LC_CTYPE, "C.UTF-8");
+    g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, end_run, NULL);
+    /* With malloc, cJSON would quietly leave out what it has no memory for. */
+    cJSON_InitHooks(&(cJSON_Hooks){g_malloc, g_free});
+    /* So that a write past a quota fails like any other, and its temporary file is removed. */
+    signal(SIGXFSZ, SIG_IGN);
     g_autoptr(GError) error = NULL;
     int status = dispatch(argc, argv, &error);
     if (!error && (fflush(stdout) != 0 || ferror(stdout))) {

@@ -24,9 +24,16 @@ typedef struct {
 
 extern const resolution_ops EXACT_RESOLUTION, FLOW_RESOLUTION;
 
-/* About how many random draws exact would need for a model. It reads only the traffic, so that the
- * choice of models never changes the resolution. */
-double engine_exact_work(const traffic *t);
+/* Flow steps through every second of a run of up to this long. */
+#define SHORT_RUN_S (3.0 * HOUR_S)
+
+typedef struct {
+    resolution used;
+    const resolution_ops *ops;
+    const char *warning; /* or NULL */
+} resolution_choice;
+
+resolution_choice engine_choose(const traffic *t);
 
 /* A route's counts on one partition, as evidence. Work that goes back to a job has not failed. */
 static inline partition_row engine_row(const route *r, uint64_t key, tally counts) {

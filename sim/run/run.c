@@ -67,41 +67,17 @@ static bool all_well(run *r, GError **error) {
     return true;
 }
 
-static void warn(const run *r, const char *text) {
-    if (r->request->warn) r->request->warn(r->request->listener, text);
-}
-
-static resolution choose_resolution(const run *r) {
-    /* A draw takes some 50 to 200 ns. */
-    const double cheap_draws = 2e7, draws_per_hour = 3e10;
-    const scenario *s = r->traffic->scenario;
-    bool recorded = false;
-    for (size_t i = 0; i < s->tenant_count; i++) recorded |= s->tenants[i]->recorded;
-    if (s->resolution == RESOLUTION_FLOW && !recorded) return RESOLUTION_FLOW;
-    if (s->resolution == RESOLUTION_FLOW)
-        warn(r, "recorded requests always run at exact resolution");
-    double draws = engine_exact_work(r->traffic);
-    if (s->resolution == RESOLUTION_AUTO && !recorded && draws > cheap_draws)
-        return RESOLUTION_FLOW;
-    if (draws * (double)s->model_count > draws_per_hour) {
-        warn(r,
-             recorded
-                 ? "this run may take hours"
-                 : "this run may take hours at exact resolution; --resolution flow is far faster");
-    }
-    return RESOLUTION_EXACT;
-}
-
 static cJSON *run_models(run *r, GError **error) {
     const scenario *s = r->traffic->scenario;
+    resolution_choice choice = engine_choose(r->traffic);
+    if (choice.warning && r->request->warn) r->request->warn(r->request->listener, choice.warning);
+    r->ops = choice.ops;
     parallel_for(s->model_count, r->request->jobs, prepare_model, r);
     if (!all_well(r, error)) return NULL;
-    resolution used = choose_resolution(r);
-    r->ops = used == RESOLUTION_FLOW ? &FLOW_RESOLUTION : &EXACT_RESOLUTION;
     show_progress(r->models, 0);
     parallel_for(s->model_count, r->request->jobs, run_model, r);
     if (!all_well(r, error)) return NULL;
-    cJSON *result = result_head(s, used);
+    cJSON *result = result_head(s, choice.used);
     if (r->traffic->trace) cJSON_AddItemToObject(result, "trace", trace_summary(r->traffic->trace));
     cJSON *models = cJSON_AddObjectToObject(result, "models");
     for (size_t i = 0; i < s->model_count; i++) {

@@ -75,7 +75,8 @@ static cJSON *read_plain(settings_reader *reader, const ts_setting *row, const c
 
 static cJSON *read_choice(settings_reader *reader, const ts_setting *row, const cJSON *value,
                           int *choice) {
-    nearest best = {.word = text_of(value) ? text_of(value) : ""};
+    g_autofree char *word = g_strdup(text_of(value) ? text_of(value) : "");
+    nearest best = {.word = g_strstrip(word)};
     for (*choice = 0; row->choices[*choice]; ++*choice) {
         const char *name = row->choices[*choice];
         if (g_ascii_strcasecmp(name, best.word) == 0) return cJSON_CreateString(name);

@@ -6,9 +6,6 @@
 #include "engine/engine.h"
 #include "engine/flow/table.h"
 
-/* A run of up to this long is stepped through from start to end, and with the most effort. */
-#define SHORT_RUN_S (3.0 * HOUR_S)
-
 /* What the sample stations of one stage saw of a sender, scaled to the whole container. */
 typedef struct {
     tally minute, second;

@@ -72,6 +72,7 @@ void replicas_split(flow *f, flow_container *x, const group *parent, uint32_t id
             station *made = fresh_station(x, g, now_s);
             *vector_push(own->stations) = made;
         }
+        g_assert(own->stations.count > 0);
         size_t count = own->stations.count, first = random_bits(&f->draws) % count;
         size_t taken =
             (size_t)((double)count / (double)g->members.count + random_uniform(&f->draws));

@@ -88,7 +88,7 @@ size_t cut_at_budget(rng *draws, claim *claims, size_t count, double budget_ru) 
     }
     bool fits = budget_ru - s.ru > RU_EPSILON;
     for (size_t i = 0; i < count; i++) claims[i].taken = fits ? claims[i].count : 0;
-    if (fits) return count;
+    if (fits || count == 0) return count;
     double small[2 * ON_STACK];
     s.open = count <= ON_STACK ? small : g_new(double, 2 * count);
     s.early = s.open + count;

@@ -186,7 +186,8 @@ static void admit_excess(admission *a) {
 void admit_by_fairness(admission *a, size_t first) {
     size_t end = a->claims.count;
     gather_hot_groups(a, first, end);
-    for (hot_group *g = a->groups.at; g && g < a->groups.at + a->groups.count; g++) {
+    for (size_t k = 0; k < a->groups.count; k++) {
+        hot_group *g = &a->groups.at[k];
         claim *last = advance(a, g, g->group->free_ru + 2 * RU_EPSILON);
         last->taken--;
         g->turned = *last;

@@ -94,7 +94,7 @@ void ledger_divide(ledger *parent, const division *d, int64_t now_s) {
         const struct ledger_entry *entry = parent->entries.at[i];
         for (int side = 0; entry->account.rule && side < 2; side++) {
             double share = entry->key == NO_KEY ? 0.5 : (entry->key >= d->middle) == side;
-            find_account(&d->children[side]->own, entry->account.rule, entry->key)->debt_ru =
+            find_account(&d->children[side]->own, entry->account.rule, entry->key)->debt_ru +=
                 share * entry->account.debt_ru;
         }
     }

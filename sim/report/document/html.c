@@ -36,7 +36,7 @@ static const char HEAD[] =
     "@page{margin:15mm}\n"
     "@media print{html{font-size:12px}body{font-size:1rem;margin:0;max-width:none}"
     "nav,details{display:none}.table{overflow:visible}th,td{padding:.15rem .4rem}"
-    "img,tr,p{break-inside:avoid}h2,h3,tr:has(th){break-after:avoid}"
+    "img,tr,p{break-inside:avoid}h2,h3,tr:has(th),.item:has(+.detail){break-after:avoid}"
     "*{print-color-adjust:exact;-webkit-print-color-adjust:exact}}\n"
     "</style>\n";
 

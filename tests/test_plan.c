@@ -195,6 +195,21 @@ START_TEST(the_standard_answers_add_partitions_and_keep_to_the_floor) {
 }
 END_TEST
 
+/* Each region gets half of the 8,000 RU/s, and is sized at 5,800. */
+START_TEST(a_container_is_planned_once_for_all_its_regions) {
+    write_scenario("{'duration': '10m', 'regions': {'us': {}, 'eu': {}},"
+                   " 'tenants': {'app': {'rate': 8000}}, 'models': {'phase1': {}}}");
+    g_autoptr(cJSON) answer = plan(0, "--probes 1");
+    const cJSON *model = json_find(answer, "models.phase1");
+    double least = test_number(model, "containers.shared.least.value");
+    ck_assert_int_eq(cJSON_GetArraySize(json_get(model, "containers")), 1);
+    assert_between(least, 4000, 4200);
+    ck_assert_double_eq_tol(test_number(model, "containers.shared.least.monthly_usd"),
+                            2 * 720 * least / 100 * 0.008, 0.01);
+    assert_between(test_number(model, "tenants.app.room"), 0.96 * 5800 / 4000, 5800 / 4000.0);
+}
+END_TEST
+
 /* Returns how many values it tried. */
 static size_t search_for(search *s, double from, double to) {
     for (double value; !isnan(value = search_next(s));) {
@@ -235,5 +250,6 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, bad_questions_are_refused, 0, G_N_ELEMENTS(REFUSALS));
     tcase_add_test(tests, the_standard_answers_match_arithmetic);
     tcase_add_test(tests, the_standard_answers_add_partitions_and_keep_to_the_floor);
+    tcase_add_test(tests, a_container_is_planned_once_for_all_its_regions);
     tcase_add_test(tests, the_search_ends_within_one_percent_in_few_steps);
 }

@@ -144,7 +144,7 @@ static void add_rooms(document *d, const cJSON *model) {
         g_auto(GStrv) sentences = g_strsplit(reason ? reason : "nothing gave way", ". ", 2);
         table_row(table, t->string);
         table_cell(table, isnan(room) ? "none" : times);
-        table_cell(table, isnan(room) ? "its container is unsafe even without it" : sentences[0]);
+        table_cell(table, isnan(room) ? "unsafe even without its traffic" : sentences[0]);
     }
     double left_out = json_number(model, "tenants_left_out");
     if (left_out > 0) {
@@ -157,9 +157,10 @@ static void add_move(document *d, const cJSON *move) {
     const cJSON *before = json_get(move, "before"), *after = json_get(move, "after");
     bool helps = json_number(after, "tenant_minutes") < json_number(before, "tenant_minutes") ||
                  cJSON_IsTrue(json_get(after, "safe"));
-    const char *lead = cJSON_IsTrue(json_get(before, "safe")) ? "No move is needed. The best is"
-                       : helps                                ? "It helps most to move"
-                               : "No single move helps much. The best is";
+    const char *lead = cJSON_IsTrue(json_get(before, "safe"))
+                           ? "No move is needed. It frees most headroom to move"
+                       : helps ? "It helps most to move"
+                               : "No single move ends a SEV. It frees most headroom to move";
     document_add(d, BLOCK_TEXT,
                  "%s %s out of %s: bad tenant-minutes go from %s to %s, the worst partition's "
                  "headroom there from %s to %s, and a month's cost from %s to %s.%s",

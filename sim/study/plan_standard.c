@@ -1,9 +1,10 @@
-/* The standard answers for each model. Unless tenants depend on each other, containers are
+/* The standard answers for each model. Unless tenants move or depend on each other, containers are
  * independent, so one run serves a question about each of them. */
 #include "study/plan.h"
 
 #include "offer.h"
 #include "study/batch.h"
+#include "study/copies.h"
 #include "study/goal.h"
 #include "study/move_out.h"
 #include "study/question.h"
@@ -75,6 +76,16 @@ static size_t budget(const model_plan *p, size_t most) {
                               : MIN(most, question_budget(p->result, p->options->seeds));
 }
 
+/* A tenant that moves in mid-run loads two containers. */
+static bool has_moves(const model_plan *p) {
+    const cJSON *listed;
+    cJSON_ArrayForEach (listed,
+                        json_get(json_find(p->result, "scenario.models")->child, "containers")) {
+        if (json_number(listed, "from") > 0) return true;
+    }
+    return false;
+}
+
 static void ask_rooms(model_plan *p) {
     p->rooms = g_new(question, p->tenants.count);
     cJSON *declared = json_get(p->document, "tenants");
@@ -84,7 +95,7 @@ static void ask_rooms(model_plan *p) {
         if (!own) own = cJSON_AddObjectToObject(declared, tenant->string); /* a trace's */
         double scale = json_number(own, "scale") > 0 ? json_number(own, "scale") : 1;
         p->rooms[i] = (question){g_strdup_printf("tenants.%s.scale", tenant->string),
-                                 .container = json_text(tenant, "container"),
+                                 .container = has_moves(p) ? NULL : json_text(tenant, "container"),
                                  .search = {SEARCH_GREATEST, 0, fmin(SCALE_MAX, scale * ROOM_MAX),
                                             scale, .budget = budget(p, ROOM_BUDGET)}};
     }
@@ -117,7 +128,7 @@ static void ask_throughputs(model_plan *p) {
     p->throughputs = g_new(question, (size_t)cJSON_GetArraySize(containers));
     cJSON_ArrayForEach (container, containers) {
         double now = json_number(json_get(container, "start"), "throughput");
-        if (isnan(now)) continue;
+        if (isnan(now) || copies_include(p->result, container->string)) continue;
         question *q = &p->throughputs[p->throughput_count++];
         *q = (question){g_strdup_printf("models.%s.containers.%s.throughput", p->model->string,
                                         container->string),
@@ -137,7 +148,7 @@ static bool has_dependencies(const model_plan *p) {
 
 static bool answer(const model_plan *p, const run_request *request, question *all, size_t count,
                    GError **error) {
-    size_t together = has_dependencies(p) ? 1 : count;
+    size_t together = has_dependencies(p) || has_moves(p) ? 1 : count;
     for (size_t i = 0; i < count; i += together) {
         if (!questions_answer(request, all + i, together, p->options->seeds, error)) return false;
     }
@@ -191,11 +202,12 @@ static cJSON *describe(const model_plan *p) {
     const question *q = p->throughputs;
     const cJSON *container;
     cJSON_ArrayForEach (container, json_get(p->model, "containers")) {
+        if (copies_include(p->result, container->string)) continue;
         cJSON *entry = cJSON_AddObjectToObject(containers, container->string);
         double now = json_number(json_get(container, "start"), "throughput");
         json_add_number(entry, "throughput", now);
         json_add_number(entry, "monthly_usd",
-                        json_number(json_get(container, "cost"), "monthly_usd"));
+                        copies_monthly_usd(p->result, p->model, container->string));
         if (isnan(now)) continue;
         cJSON *least = cJSON_AddObjectToObject(entry, "least");
         search_describe(&q->search, least);
@@ -206,7 +218,7 @@ static cJSON *describe(const model_plan *p) {
     for (size_t i = 0; i < p->tenants.count; i++) {
         cJSON *entry = cJSON_AddObjectToObject(tenants, p->tenants.at[i]->string);
         const probe *best = search_best(&p->rooms[i].search);
-        cJSON_AddStringToObject(entry, "container", p->rooms[i].container);
+        cJSON_AddStringToObject(entry, "container", json_text(p->tenants.at[i], "container"));
         json_add_number(entry, "room", best ? best->value / p->rooms[i].search.start : NAN);
         search_describe(&p->rooms[i].search, cJSON_AddObjectToObject(entry, "scale"));
     }

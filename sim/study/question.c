@@ -2,6 +2,7 @@
 
 #include "scenario/override.h"
 #include "study/batch.h"
+#include "study/copies.h"
 #include "study/goal.h"
 #include <math.h>
 
@@ -37,8 +38,9 @@ static double most_partitions(const cJSON *result) {
 
 static double monthly_usd(const cJSON *result, const char *container) {
     const cJSON *model = json_get(result, "models")->child;
-    const cJSON *owner = container ? json_get(json_get(model, "containers"), container) : model;
-    return model->next ? NAN : json_number(json_get(owner, "cost"), "monthly_usd");
+    if (model->next) return NAN;
+    return container ? copies_monthly_usd(result, model, container)
+                     : json_number(json_get(model, "cost"), "monthly_usd");
 }
 
 /* Stops the later seeds once every attempt has failed on one. */
@@ -184,6 +186,7 @@ cJSON *pinned_scenario(const cJSON *result, bool partitions) {
         if (!json_get(model, "containers")) cJSON_AddObjectToObject(model, "containers");
         cJSON *listed = json_get(model, "containers");
         cJSON_ArrayForEach (container, json_get(outcome, "containers")) {
+            if (copies_include(result, container->string)) continue;
             cJSON *own = json_get(listed, container->string);
             if (!own) own = cJSON_AddObjectToObject(listed, container->string);
             pin(model, own, json_get(container, "start"), "throughput");

@@ -1,6 +1,8 @@
 /* Launches, growth, jobs, costs and the ways in which clients retry. */
 #include "both_resolutions.h"
 
+#include "base/random.h"
+
 #define MANUAL(ru, partitions)                                                                     \
     "'models': {'m': {'type': 'phase1', 'throughput': " #ru ", 'partitions': " #partitions "}}"
 #define SIZED "'models': {'m': {'type': 'phase1'}}"
@@ -158,6 +160,11 @@ START_TEST(priorities_go_in_order) {
 }
 
 START_TEST(contradictions_are_refused) {
+    assert_scenario_refused(
+        "'keyspaces': {'u': {'keys': 999}}, 'regions': {'a': {}, 'b': {}}, 'tenants': {'a': "
+        "{'keyspace': 'u', 'ru_spread': 1, 'salt': {'keys': 2, 'hottest': 100}, 'hot_keys': "
+        "{'every': 1, 'lasts': 1, 'rate': 1}}}",
+        "the limit is 2,000,000");
     assert_scenario_refused("'tenants': {'a': {'launches': [{'at': 9, 'rate': 1, 'until': 5}]}}",
                             "tenants.a.launches.0.until: is before");
     assert_scenario_refused("'tenants': {'a': {'rate': 1, 'growth': {'factor': 2, 'every': 60}}}",
@@ -169,7 +176,58 @@ START_TEST(contradictions_are_refused) {
                             "cannot send requests that fan out");
 }
 
+static void add_some(GString *tenant, const char *const *choices, size_t count, rng *draws) {
+    g_string_append(tenant, choices[random_bits(draws) % count]);
+}
+
+static void add_random_tenant(GString *tenants, char name, rng *draws) {
+    static const char *const WORK[] = {
+        "'rate': 300, 'burstiness': 0.5, 'operation': 'query'",
+        "'rate': 20, 'operation': 'cross-partition-query'",
+        "'launches': [{'at': 130, 'rate': 400}], 'operation': 'create'",
+        "'hot_keys': {'every': 100, 'lasts': 45, 'rate': 900}, 'ru_spread': 1",
+        "'job': {'requests': 9000, 'workers': 3, 'every': 150}, 'operation': 'replace'"};
+    static const char *const KEYS[] = {
+        "", ", 'key': [7, 'x'], 'subkeys': true", ", 'keyspace': 'u', 'salt': {'keys': 3}",
+        ", 'keyspace': 'u', 'subkeys': true", ", 'key': 7, 'storage_skew': 0.5"};
+    static const char *const CLIENTS[] = {"", ", 'retry_budget': 0.1", ", 'backoff': true",
+                                          ", 'rate_limit': 500", ", 'regions': 'eu'"};
+    g_string_append_printf(tenants, "'%c': {'storage': [[0, 9], [300, 70]], ", name);
+    add_some(tenants, WORK, G_N_ELEMENTS(WORK), draws);
+    add_some(tenants, KEYS, G_N_ELEMENTS(KEYS), draws);
+    add_some(tenants, CLIENTS, G_N_ELEMENTS(CLIENTS), draws);
+    g_string_append(tenants, "}, ");
+}
+
+START_TEST(any_combination_keeps_its_counts) {
+    rng draws = {(uint64_t)_i / BOTH};
+    g_autoptr(GString) tenants = g_string_new(NULL);
+    for (int i = 0; i < 3; i++) add_random_tenant(tenants, (char)('a' + i), &draws);
+    g_autoptr(cJSON) r = run_at(
+        _i % BOTH,
+        "'duration': 430, 'write_failover': 60, 'multi_write': %s, 'regions': {'us': {'down': "
+        "[{'from': 120, 'until': 300}]}, 'eu': {}}, 'keyspaces': {'u': {'keys': 999, 'zipf': 1}}, "
+        "'tenants': {%s'd': {'rate': 9}}, 'models': {'m': {'type': 'phase1', 'split_time': 25, "
+        "'partition_key': 'platform', 'containers': {'a': {'from': 200}}}, 'phase3': "
+        "{'split_time': 9}}",
+        _i / BOTH % 2 ? "true" : "false", tenants->str);
+    const cJSON *tenant;
+    cJSON_ArrayForEach (tenant, json_find(r, "models.m.tenants")) {
+        double requests = json_number(tenant, "requests");
+        ck_assert_double_le(json_number(tenant, "served") + json_number(tenant, "failed"),
+                            requests);
+        if (json_get(tenant, "job")) {
+            ck_assert_double_eq(json_number(tenant, "served"), requests);
+            ck_assert_double_le(requests, 3 * 9000);
+        } else {
+            ck_assert_double_eq(
+                requests, test_number(r, "models.phase3.tenants.%s.requests", tenant->string));
+        }
+    }
+}
+
 void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, any_combination_keeps_its_counts, 0, 12 * BOTH);
     tcase_add_loop_test(tests, a_launch_is_not_foreseen, 0, BOTH);
     tcase_add_loop_test(tests, growth_compounds, 0, BOTH);
     tcase_add_loop_test(tests, hot_keys_come_and_go, 0, BOTH);

@@ -117,7 +117,7 @@ START_TEST(a_busy_region_splits_them_all) {
 START_TEST(every_model_gets_the_same_requests) {
     g_autoptr(cJSON) r = run_at(
         _i,
-        "'duration': '40m', 'regions': {'us': {'down': [{'from': '20m'}]}, "
+        "'duration': '16m', 'regions': {'us': {'down': [{'from': '13m'}]}, "
         "'eu': {}}, 'keyspaces': {'u': {'keys': 1000, 'zipf': 1}}, 'tenants': {'a': {'rate': 9000, "
         "'keyspace': 'u', 'salt': {'keys': 4}, 'burstiness': 0.3, 'retry_budget': "
         "0.1, " READS_AND_WRITES "}, 'b': {'rate': 50, 'operation': 'cross-partition-query', "

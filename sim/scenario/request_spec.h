@@ -35,6 +35,9 @@ typedef enum {
     OPERATION_DELETE,
 } operation;
 
+/* So many costs stand for a spread of them. */
+enum { COST_POINTS = 5 };
+
 typedef struct {
     int operation, consistency;
     double item_kb, index_ru, visit_ru, ru_spread;

@@ -1,7 +1,10 @@
 #include "scenario/scenario.h"
 
 #include "base/nearest.h"
+#include "base/units.h"
 #include <math.h>
+
+enum { STREAMS_MAX = 2000000 };
 
 const char *const RESOLUTION_NAMES[] = {"exact", "flow", "auto", NULL};
 
@@ -201,6 +204,20 @@ static bool check_dependencies(const scenario *s, const tenant_spec *tenant, GEr
     return true;
 }
 
+static bool check_size(const scenario *s, GError **error) {
+    double streams = 0;
+    for (size_t i = 0; i < s->tenant_count; i++) {
+        streams +=
+            tenant_spec_streams(s->tenants[i], s->duration_s) * (double)MAX(s->regions.count, 1);
+    }
+    return streams <= STREAMS_MAX ||
+           fail_input(
+               error,
+               "%s: tenants: their mixes x launches and hot keys x regions come to %s kinds of "
+               "request; the limit is %s",
+               s->origin, units_count(streams).text, units_count(STREAMS_MAX).text);
+}
+
 bool scenario_check_tenants(const scenario *s, GError **error) {
     g_autoptr(GString) path = g_string_new(NULL);
     settings_reader reader = {s->origin, path, s->owned, error};
@@ -224,5 +241,5 @@ bool scenario_check_tenants(const scenario *s, GError **error) {
                           "tenant is \"%s\"",
                           s->origin, tenant->name, best.name);
     }
-    return true;
+    return check_size(s, error);
 }

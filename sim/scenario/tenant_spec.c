@@ -198,3 +198,14 @@ bool tenant_spec_has_traffic(const tenant_spec *tenant) {
     return tenant->rate.count > 0 || tenant->recorded || tenant->launches.count > 0 ||
            tenant->hot_keys.on || tenant->job.on;
 }
+
+double tenant_spec_streams(const tenant_spec *tenant, double duration_s) {
+    const mix_spec *parts = tenant->mix.items;
+    double streams = 0, feeds = 1 + (double)tenant->launches.count + tenant->job.on;
+    for (size_t i = 0; i < tenant->mix.count; i++) {
+        const keys_spec *keys = &parts[i].keys;
+        double key_sets = keys->salt.on && keys->keyspace ? 1 + keys->salt.hottest : 1;
+        streams += key_sets * (parts[i].charge.ru_spread > 0 ? COST_POINTS : 1);
+    }
+    return streams * (feeds + (tenant->hot_keys.on ? duration_s / tenant->hot_keys.every_s : 0));
+}

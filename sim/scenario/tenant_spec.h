@@ -65,3 +65,6 @@ bool tenant_spec_has_traffic(const tenant_spec *tenant);
 
 /* The weight of a region among its clients. */
 double tenant_spec_region_weight(const tenant_spec *tenant, const region_spec *region);
+
+/* About how many streams of alike requests it has in a region. */
+double tenant_spec_streams(const tenant_spec *tenant, double duration_s);

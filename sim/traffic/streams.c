@@ -4,7 +4,6 @@
 #include <math.h>
 
 /* Gauss-Hermite quadrature: five values of a standard normal variate, and their chances. */
-enum { COST_POINTS = 5 };
 static const double NORMAL_VALUES[COST_POINTS] = {-2.856970013873, -1.355626179974, 0,
                                                   1.355626179974, 2.856970013873};
 static const double NORMAL_CHANCES[COST_POINTS] = {0.011257411328, 0.222075922005, 0.533333333334,

@@ -44,10 +44,12 @@ static void open_lost_leg(world *w, const leg *l) {
 
 static void open_route(world *w, const leg *l) {
     route *r = leg_route(l);
-    if (r->state->job) r->state->job->awake = true;
-    if (r->kind == ROUTE_JOB) {
-        r->state->job->now = r->container;
-        r->share = r->stream->share * r->state->job->pace;
+    job *j = r->state->job;
+    if (j) {
+        j->awake = true;
+        if (r->kind != ROUTE_JOB) return;
+        j->now = r->container;
+        r->share = r->stream->share * j->pace;
     } else if (r->kind == ROUTE_PIECES) {
         fan_out_size(r);
     } else if (r->kind == ROUTE_PLAIN && r->state->writes) {

@@ -92,12 +92,15 @@ static double count_to_place(const key_source *s, const source_use *use,
     const keyspace_spec *space = s->keyspace;
     double limit = around->limit_ru_per_s, ru_per_weight = use->ru_per_s * s->share_per_weight;
     double noise_ru = sqrt(limit * use->ru_squared_per_s / use->ru_per_s);
-    double allowed_ru = fmin(HIDDEN_SHARE_OF_LIMIT * limit * sqrt(around->partitions),
-                             HIDDEN_SHARE_OF_NOISE * noise_ru);
+    /* At its peak a container has split this far, or is too far over its limit for keys to matter.
+     */
+    double partitions = fmax(around->partitions, use->ru_per_s / limit);
+    double allowed_ru =
+        fmin(HIDDEN_SHARE_OF_LIMIT * limit * sqrt(partitions), HIDDEN_SHARE_OF_NOISE * noise_ru);
     /* Counts are powers of four, so that containers and models can share the hashing. */
     double count = PLACED_KEYS_MIN;
     while (count < PLACED_KEYS_MAX && count < space->keys) {
-        double spread = zipf_sum(2 * space->zipf, count, space->keys) / around->partitions;
+        double spread = zipf_sum(2 * space->zipf, count, space->keys) / partitions;
         if (ru_per_weight * sqrt(spread) <= allowed_ru &&
             use->ru_per_s * share_of(s, count) <= UNPLACED_KEY_SHARE_OF_LIMIT * limit) {
             break;

@@ -1,6 +1,9 @@
 #include "accuracy.h"
 
+#include "base/parallel.h"
 #include "base/vector.h"
+#include "catalog.h"
+#include "run/run.h"
 #include "support.h"
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
@@ -8,13 +11,20 @@
 
 static const double ABSOLUTE = 0.002, RELATIVE = 0.05, STANDARD_ERRORS = 4, START_SLACK_S = 120;
 
-static cJSON *models_at(const cJSON *document, const char *resolution_name, int seed) {
-    cJSON *copy = cJSON_Duplicate(document, true);
-    json_set(copy, "resolution", cJSON_CreateString(resolution_name));
-    json_set(copy, "seed", cJSON_CreateNumber(seed));
-    g_autoptr(cJSON) result = test_run(copy, NULL);
-    ck_assert_str_eq(test_text(result, "resolution"), resolution_name);
-    return cJSON_DetachItemFromObject(result, "models");
+typedef struct {
+    const cJSON *document;
+    cJSON **models; /* flow's, then exact's for each seed */
+} runs;
+
+static void run_one(void *context, size_t index) {
+    const runs *all = context;
+    g_autoptr(cJSON) copy = cJSON_Duplicate(all->document, true);
+    json_set(copy, "resolution", cJSON_CreateString(index ? "exact" : "flow"));
+    json_set(copy, "seed", cJSON_CreateNumber((double)MAX(index, 1)));
+    run_request request = {copy, "test.json", ".", .catalog = &BUILT_IN_CATALOG, .jobs = 1};
+    g_autoptr(cJSON) result = run_scenario(&request, NULL);
+    g_assert(result);
+    all->models[index] = cJSON_DetachItemFromObject(result, "models");
 }
 
 /* Whether chance changed when partitions split, which one run of flow cannot average over. */
@@ -31,7 +41,7 @@ static bool splits_by_chance(const cJSON *model, GPtrArray *exact) {
 }
 
 static bool compare_rate(accuracy *a, const cJSON *flow, GPtrArray *exact, const char *path,
-                         const char *label) {
+                         const char *name) {
     double *values = g_new(double, exact->len);
     for (guint i = 0; i < exact->len; i++) values[i] = test_number(exact->pdata[i], "%s", path);
     double mean = gsl_stats_mean(values, 1, exact->len);
@@ -43,7 +53,7 @@ static bool compare_rate(accuracy *a, const cJSON *flow, GPtrArray *exact, const
     a->rates++;
     if (error <= allowed) return true;
     a->rates_off++;
-    printf("%s: %s is %g in flow and %g in exact, where %g is allowed\n", label, path, value, mean,
+    printf("%s: %s is %g in flow and %g in exact, where %g is allowed\n", name, path, value, mean,
            allowed);
     return false;
 }
@@ -66,7 +76,7 @@ static bool have_same_sevs(const cJSON *one, const cJSON *other) {
     return true;
 }
 
-static void compare_sevs(accuracy *a, const cJSON *model, GPtrArray *exact, const char *label) {
+static void compare_sevs(accuracy *a, const cJSON *model, GPtrArray *exact, const char *name) {
     bool matched = false;
     for (guint i = 0; i < exact->len; i++) {
         const cJSON *one = json_get(exact->pdata[i], model->string);
@@ -78,15 +88,15 @@ static void compare_sevs(accuracy *a, const cJSON *model, GPtrArray *exact, cons
     a->sev_cases++;
     if (matched) return;
     a->sev_off++;
-    printf("%s: the SEVs of %s differ\n", label, model->string);
+    printf("%s: the SEVs of %s differ\n", name, model->string);
 }
 
-void accuracy_add(accuracy *a, cJSON *document, int seeds, const char *label) {
+void accuracy_add(accuracy *a, cJSON *document, int seeds, const char *name) {
     if (!a->errors) a->errors = g_array_new(false, false, sizeof(double));
-    g_autoptr(cJSON) flow = models_at(document, "flow", 1);
     g_autoptr(GPtrArray) exact = g_ptr_array_new_with_free_func((GDestroyNotify)cJSON_Delete);
-    for (int seed = 1; seed <= seeds; seed++)
-        g_ptr_array_add(exact, models_at(document, "exact", seed));
+    g_ptr_array_set_size(exact, seeds + 1);
+    parallel_for(exact->len, 0, run_one, &(runs){document, (cJSON **)exact->pdata});
+    g_autoptr(cJSON) flow = g_ptr_array_steal_index(exact, 0);
     for (const cJSON *model = flow->child; model; model = model->next) {
         for (const cJSON *tenant = json_get(model, "tenants")->child; tenant;
              tenant = tenant->next) {
@@ -94,11 +104,11 @@ void accuracy_add(accuracy *a, cJSON *document, int seeds, const char *label) {
                 g_autofree char *path =
                     g_strdup_printf("%s.tenants.%s.%s", model->string, tenant->string,
                                     i ? "failure_rate" : "throttle_rate");
-                if (!compare_rate(a, flow, exact, path, label))
+                if (!compare_rate(a, flow, exact, path, name))
                     a->off_by_splits += splits_by_chance(model, exact);
             }
         }
-        compare_sevs(a, model, exact, label);
+        compare_sevs(a, model, exact, name);
     }
     cJSON_Delete(document);
     fflush(stdout);

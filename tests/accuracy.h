@@ -10,7 +10,7 @@ typedef struct {
     GArray *errors;         /* of double: each rate's absolute error */
 } accuracy;
 
-/* Adds a scenario, which it frees, and prints what is off under `label`. */
-void accuracy_add(accuracy *a, cJSON *document, int seeds, const char *label);
+/* Adds a scenario, which it frees, and prints what is off under `name`. */
+void accuracy_add(accuracy *a, cJSON *document, int seeds, const char *name);
 void accuracy_print(accuracy *a, const char *title);
 void accuracy_clear(accuracy *a);

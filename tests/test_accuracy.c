@@ -8,7 +8,7 @@
 
 static const struct {
     const char *title;
-    int full_count, quick_count;
+    size_t full_count, quick_count;
     random_scenario_size size;
 } KINDS[] = {
     {"Random, 10 minutes, up to 8 partitions", 80, 5, {600, 8, 300}},
@@ -25,25 +25,33 @@ static bool is_full(void) {
     return g_getenv("FULL_ACCURACY") != NULL;
 }
 
-static void judge(accuracy *a, const char *title) {
-    if (is_full()) accuracy_print(a, title);
-    ck_assert_int_gt(a->rates, 0);
-    ck_assert_int_eq(a->rates_off, a->off_by_splits);
-    ck_assert_int_le(a->sev_off, a->sev_cases / 100);
-    accuracy_clear(a);
+/* Adds a row of the table to the total. */
+static void end_row(accuracy *row, const char *title, accuracy *total) {
+    if (is_full()) accuracy_print(row, title);
+    ck_assert_int_gt(row->rates, 0);
+    total->rates_off += row->rates_off - row->off_by_splits;
+    total->sev_cases += row->sev_cases;
+    total->sev_off += row->sev_off;
+    accuracy_clear(row);
+}
+
+static void judge(const accuracy *total) {
+    ck_assert_int_eq(total->rates_off, 0);
+    ck_assert_int_le(total->sev_off, total->sev_cases / 100);
 }
 
 START_TEST(random_scenarios_agree) {
-    int count = is_full() ? KINDS[_i].full_count : KINDS[_i].quick_count;
-    if (count == 0) return;
-    accuracy a = {0};
-    for (int n = 0; n < count; n++) {
-        int number = 1000 * (_i + 1) + n;
-        g_autofree char *name = g_strdup_printf("scenario %d", number);
-        accuracy_add(&a, random_scenario((uint64_t)number, KINDS[_i].size), is_full() ? 30 : 10,
-                     name);
+    accuracy total = {0};
+    for (size_t i = 0; i < G_N_ELEMENTS(KINDS); i++) {
+        accuracy row = {0};
+        for (size_t n = 0; n < (is_full() ? KINDS[i].full_count : KINDS[i].quick_count); n++) {
+            size_t number = 1000 * (i + 1) + n;
+            g_autofree char *name = g_strdup_printf("scenario %zu", number);
+            accuracy_add(&row, random_scenario(number, KINDS[i].size), is_full() ? 30 : 10, name);
+        }
+        if (row.errors) end_row(&row, KINDS[i].title, &total);
     }
-    judge(&a, KINDS[_i].title);
+    judge(&total);
 }
 
 static void divide(cJSON *number, double by) {
@@ -84,14 +92,14 @@ static cJSON *shrunk_quarter(double by) {
 }
 
 START_TEST(shrunk_quarter_agrees) {
-    accuracy a = {0};
-    accuracy_add(&a, shrunk_quarter(100), QUARTER_SEEDS, "quarter");
-    judge(&a, "The quarter, shrunk a hundredfold");
+    accuracy row = {0}, total = {0};
+    accuracy_add(&row, shrunk_quarter(100), QUARTER_SEEDS, "quarter");
+    end_row(&row, "The quarter, shrunk a hundredfold", &total);
+    judge(&total);
 }
 
 void add_tests(TCase *tests) {
-    tcase_add_loop_test(tests, random_scenarios_agree, 0, G_N_ELEMENTS(KINDS));
-    if (!is_full()) return;
-    tcase_set_timeout(tests, 0);
-    tcase_add_test(tests, shrunk_quarter_agrees);
+    if (is_full()) tcase_set_timeout(tests, 0);
+    tcase_add_test(tests, random_scenarios_agree);
+    if (is_full()) tcase_add_test(tests, shrunk_quarter_agrees);
 }

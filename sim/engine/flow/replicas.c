@@ -5,8 +5,12 @@
  * stepped each matters less to the totals, and their number falls in proportion. */
 static const double REPLICAS_MAX = 128;
 
+/* One station would be far noisier than the many partitions of a large group together. */
+static const double REPLICAS_OF_MANY_MIN = 8;
+
 static size_t wanted(const flow_container *x, const group *g) {
     double effort = REPLICAS_MAX * fmin(1, x->full_effort_s / fmax(x->stepped_s, 1));
+    effort = fmax(effort, fmin(REPLICAS_OF_MANY_MIN, (double)g->members.count));
     return (size_t)fmax(1, ceil(effort * fmin(g->weight, 1)));
 }
 

@@ -1,7 +1,7 @@
 #include "trace/cosmos_key.h"
 
 cJSON *cosmos_key_levels(cell key) {
-    const char *end;
+    const char *end = NULL;
     g_autoptr(cJSON) levels =
         key.length && *key.text == '[' ? json_parse_next(key.text, key.length, &end) : NULL;
     int count = cJSON_GetArraySize(levels);

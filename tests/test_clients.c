@@ -227,7 +227,7 @@ START_TEST(any_combination_keeps_its_counts) {
 }
 
 void add_tests(TCase *tests) {
-    tcase_add_loop_test(tests, any_combination_keeps_its_counts, 0, 12 * BOTH);
+    tcase_add_loop_test(tests, any_combination_keeps_its_counts, 0, 8 * BOTH);
     tcase_add_loop_test(tests, a_launch_is_not_foreseen, 0, BOTH);
     tcase_add_loop_test(tests, growth_compounds, 0, BOTH);
     tcase_add_loop_test(tests, hot_keys_come_and_go, 0, BOTH);

@@ -231,5 +231,5 @@ source_part source_within(const key_source *s, uint64_t low, uint64_t high) {
 
 char *source_key_text(const key_source *s, uint64_t position) {
     source_part part = source_within(s, position, position + 1);
-    return part.named_count ? text_of(s, part.named->rank) : NULL;
+    return part.named ? text_of(s, part.named->rank) : NULL;
 }

@@ -30,7 +30,6 @@ static kind kind_of(const world *w, const bundling *b, const route *r) {
                              c->backoff_s,
                              c->backoff_max_s,
                              c->jitter,
-                             c->forced,
                              rules->priority,
                              rules->fairness.by,
                              rules->fairness.free_share,

@@ -31,15 +31,29 @@ static double top_key_ru_per_s(const flow_container *x, const group *g) {
     return top;
 }
 
+/* Chance breaks a run of minutes that are only expected to be busy. This is the longest run that
+ * has more likely than not been seen, if each minute is busy with that chance. */
+static double likely_run_s(double run_s, double chance) {
+    if (chance >= 1) return run_s;
+    double starts = 1 + run_s / MINUTE_S * (1 - chance);
+    return fmin(run_s, MINUTE_S * fmax(1, floor(log(starts / M_LN2) / -log(chance))));
+}
+
 static void note_busy(world *w, const flow_container *x, const group *g, double above_ru_per_s) {
     container *c = x->container;
     double top_key = top_key_ru_per_s(x, g), minute_s = metrics_minute_s(w->metrics);
+    double chance =
+        erfc((above_ru_per_s - g->load.mean_ru) / sqrt(2 * g->load.variance / minute_s)) / 2;
+    size_t first = c->busy.count;
     for (size_t i = 0; i < g->members.count; i++) {
         /* As in exact, a partition made in this minute has had only part of its demand. */
         int64_t born_s = c->store.partitions.at[g->members.at[i]].born_s;
         double part = (double)(w->minute_end_s - MAX(born_s, w->minute_start_s)) / minute_s;
         if (part * g->load.mean_ru <= above_ru_per_s) continue;
         world_note_busy(w, c, g->members.at[i], part * g->load.mean_ru, part * top_key);
+    }
+    for (size_t i = first; i < c->busy.count; i++) {
+        c->busy.at[i].busy_for_s = likely_run_s(c->busy.at[i].busy_for_s, chance);
     }
 }
 

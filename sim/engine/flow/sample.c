@@ -64,9 +64,9 @@ table_entry *entry_new(const situation *s, double scale, double pressure, uint64
         const lane *l = &s->lanes.at[i];
         const moments *m = &l->offered;
         add_streams(e, s, i, scale);
-        e->lanes[i] =
-            (sampled_lane){l->client, l->key, m->ru > 0 ? sqrt(m->burst_variance) / m->ru : 0,
-                           .end_stream = e->streams.count};
+        e->lanes[i] = (sampled_lane){l->client, l->key, l->key_count,
+                                     m->ru > 0 ? sqrt(m->burst_variance) / m->ru : 0,
+                                     .end_stream = e->streams.count};
         size_t *first = &e->lanes[i].bursts_with;
         while (*first < i && !(l->own_bursts && s->lanes.at[*first].kind_id == l->kind_id))
             ++*first;
@@ -77,13 +77,34 @@ table_entry *entry_new(const situation *s, double scale, double pressure, uint64
     return e;
 }
 
-static void note_served(table_entry *e, const station *s) {
-    for (size_t i = 0; i < s->cells.count; i++) {
-        sampled_lane *l = &e->lanes[s->cells.at[i].client->id];
-        double ru = s->cells.at[i].counts.ru_served - l->served_ru_so_far;
-        l->served_ru_squared += ru * ru;
-        l->served_ru_so_far += ru;
+static void offer(table_entry *e, station *s, const client *from, double ru, double count,
+                  int64_t now_s) {
+    const sampled_lane *l = &e->lanes[from->id];
+    bool one_by_one = count < (double)l->key_count;
+    for (uint64_t left = l->key_count; count > 0; left--) {
+        uint64_t nth = one_by_one ? random_bits(&e->draws) % l->key_count : left - 1;
+        double own = one_by_one ? 1 : random_binomial(&e->draws, count, 1 / (double)left);
+        if (own > 0) station_offer(s, station_cell(s, from, l->key + nth), ru, own, now_s);
+        count -= own;
     }
+}
+
+/* Moves a second's counts to the lanes. */
+static void take_counts(table_entry *e, station *s, int64_t now_s) {
+    enum { CELLS_KEPT_MAX = 200 };
+    for (size_t i = 0; i < s->cells.count; i++) {
+        cell *c = &s->cells.at[i];
+        if (now_s >= (int64_t)e->warm_up_s) {
+            tally_add(&e->lanes[c->client->id].counts, &c->counts, 1);
+            e->lanes[c->client->id].second_ru += c->counts.ru_served;
+        }
+        c->counts = (tally){0};
+    }
+    for (sampled_lane *l = e->lanes; l < e->lanes + e->lane_count; l++) {
+        l->served_ru_squared += l->second_ru * l->second_ru;
+        l->second_ru = 0;
+    }
+    if (s->cells.count > CELLS_KEPT_MAX + s->batches.count) station_restart_counts(s, now_s + 1);
 }
 
 static void run_seconds(table_entry *e, admission *a, station *s, const client *clients,
@@ -91,17 +112,16 @@ static void run_seconds(table_entry *e, admission *a, station *s, const client *
     for (int64_t now_s = from_s; now_s < to_s; now_s++) {
         for (size_t i = 0, next = 0; i < e->lane_count; i++) {
             sampled_lane *l = &e->lanes[i];
-            size_t own = station_cell(s, &clients[i], l->key);
             l->burst = l->bursts_with < i ? e->lanes[l->bursts_with].burst
                                           : random_gamma_of_mean_1(&e->draws, l->burstiness);
             for (; next < l->end_stream; next++) {
                 const sampled_stream *from = &e->streams.at[next];
                 double count = random_poisson(&e->draws, from->requests_per_s * l->burst);
-                if (count > 0) station_offer(s, own, from->ru, count, now_s);
+                offer(e, s, &clients[i], from->ru, count, now_s);
             }
         }
         stations_serve(a, &s, 1, now_s);
-        if (from_s > 0) note_served(e, s);
+        take_counts(e, s, now_s);
     }
 }
 
@@ -112,7 +132,6 @@ static void conclude(sampled_lane *l, const wait_histogram *waits, double second
         double bursts = l->served_ru_squared / seconds - mean_ru * mean_ru - poisson;
         l->bursts_served = fmin(1, sqrt(fmax(0, bursts)) / mean_ru / l->burstiness);
     }
-    l->served_ru_so_far = 0;
     if (concluded <= 0) return;
     double odds = l->counts.failed / fmax(l->counts.served, NONE_SERVED);
     double retries = (l->counts.throttled - l->counts.failed) / concluded;
@@ -138,12 +157,8 @@ void entry_sample(table_entry *e, admission *a, double seconds) {
     a->draws = random_numbered(e->draws, (uint64_t)e->sampled_s);
     int64_t start_s = (int64_t)e->warm_up_s;
     run_seconds(e, a, s, clients, 0, start_s);
-    station_restart_counts(s, start_s);
     for (size_t i = 0; i < e->lane_count; i++) clients[i].waits = &waits[i];
     run_seconds(e, a, s, clients, start_s, start_s + (int64_t)seconds);
-    for (size_t i = 0; i < s->cells.count; i++) {
-        tally_add(&e->lanes[s->cells.at[i].client->id].counts, &s->cells.at[i].counts, 1);
-    }
     e->sampled_s += floor(seconds);
     for (size_t i = 0; i < e->lane_count; i++) conclude(&e->lanes[i], &waits[i], e->sampled_s);
     station_free(s);

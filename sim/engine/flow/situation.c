@@ -9,6 +9,8 @@ static const double LIMIT_STEPS = 24, FINE_LANES_MAX = 6;
 
 static const double SURETY = 12;
 
+enum { LONE_KEYS = 8 };
+
 static const client *client_of(const bundling *b, const piece *p, stage at) {
     return bundling_client(b, b->kinds.at[b->bundles.at[p->bundle].kind].route, at);
 }
@@ -88,7 +90,7 @@ static void rank_keys(situation *s, const group *g) {
     for (size_t i = 0; i < s->keys.count; i++) s->places.at[s->keys.at[i].found] = i;
 }
 
-static uint64_t lane_key(const situation *s, uint64_t position, const client *c, int contested) {
+static uint64_t caught_rank(const situation *s, uint64_t position, const client *c, int contested) {
     double threshold_ru = rules_key_threshold_ru(c->rules, s->limit_ru_per_s);
     if (position == NO_KEY || isinf(threshold_ru)) return NO_KEY;
     if (c->rules->priority < contested && c->rules->budget_count == 1) return NO_KEY;
@@ -119,12 +121,15 @@ static void list_lanes(situation *s, const bundling *b, const group *g, stage at
     for (piece *p = s->pieces.at; p < s->pieces.at + s->pieces.count; p++) {
         const kind *k = &b->kinds.at[b->bundles.at[p->bundle].kind];
         const client *c = bundling_client(b, k->route, at);
-        uint64_t key = keyed ? lane_key(s, g->atoms.at[p->atom].key, c, contested) : NO_KEY;
+        uint64_t rank = keyed ? caught_rank(s, g->atoms.at[p->atom].key, c, contested) : NO_KEY;
+        uint64_t key =
+            rank < LONE_KEYS || rank == NO_KEY ? rank : UINT64_C(1) << (g_bit_storage(rank) - 1);
         p->lane = index_add(&s->lane_numbers, k->id + key);
         if (p->lane == s->lanes.count) {
             *vector_push(s->lanes) = (lane){c, k->id + at, key, .found = p->lane};
         }
         lane *l = &s->lanes.at[p->lane];
+        l->key_count = MAX(l->key_count, rank - key + 1);
         moments_add(&l->offered, &p->offered, 1);
         if (p->offered.ru > 0)
             l->ru_cubed += p->offered.ru_squared * p->offered.ru_squared / p->offered.ru;
@@ -167,9 +172,11 @@ static void add_pressures(situation *s, const lane *own, const ts_budget *budget
         const ts_class *rules = l->client->rules;
         if (rules->priority > priority || !is_charged(l, budget, own->key)) continue;
         bool trimmed = l->key != NO_KEY && rules->fairness.by && rules->priority == priority;
-        all_ru += l->offered.ru;
-        trimmed_ru += trimmed ? MIN(l->offered.ru, rules->fairness.free_share * s->limit_ru_per_s)
-                              : l->offered.ru;
+        double keys = (double)l->key_count,
+               free_ru = keys * rules->fairness.free_share * s->limit_ru_per_s;
+        double ru = l->offered.ru / (budget->scope == TS_PER_KEY ? keys : 1);
+        all_ru += ru;
+        trimmed_ru += trimmed ? MIN(ru, free_ru) : ru;
     }
     double rate = budget->ru_per_s + budget->share * s->limit_ru_per_s;
     add_pressure(s, all_ru / rate);
@@ -213,7 +220,7 @@ uint64_t situation_shape(const situation *s) {
         const double *give_up = l->client->give_up_chance;
         shape =
             index_pair(shape + l->kind_id, give_up ? step_of(sqrt(1 - *give_up), SHARE_STEPS) : 0);
-        shape = index_pair(shape, l->key);
+        shape = index_pair(shape + g_bit_storage(l->key_count), l->key);
         if (m->ru <= 0) continue;
         double cost_ru = m->ru_squared / m->ru;
         shape = index_pair(shape, step_of(sqrt(m->ru / all_ru), share_steps));

@@ -5,11 +5,13 @@
 #include "engine/flow/bundles.h"
 #include "engine/flow/groups.h"
 
-/* Requests of one kind on one key that a rule could catch, or on all the others. */
+/* Requests of one kind on keys that a rule could catch, or on all the others. The heaviest keys
+ * have a lane each, and the rest share one for each doubling of their rank. */
 typedef struct {
     const client *client;
     uint64_t kind_id;
-    uint64_t key; /* numbered from 0 by load, or NO_KEY */
+    uint64_t key;       /* the first one's rank by load, from 0; or NO_KEY */
+    uint64_t key_count; /* which share its requests evenly */
     moments offered;
     double ru_cubed;
     bool own_bursts; /* which all lanes of its kind share */

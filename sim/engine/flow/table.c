@@ -13,7 +13,8 @@ static const double ERROR_WANTED = 1e-3, SETTLINGS = 150;
 static const double SECONDS_MIN = 120, SECONDS_OF_WHOLE_MIN = 3e4, SECONDS_MAX = 5e5;
 
 static double seconds_wanted(const table_entry *e) {
-    double for_noise = e->noise * e->noise / (ERROR_WANTED * ERROR_WANTED);
+    /* No share of a second varies by more than a half. */
+    double noise = MIN(e->noise, 0.5), for_noise = noise * noise / (ERROR_WANTED * ERROR_WANTED);
     double of_whole = MAX(for_noise, SETTLINGS * e->warm_up_s) + SECONDS_OF_WHOLE_MIN;
     return MIN(SECONDS_MAX, SECONDS_MIN + e->warm_up_s + of_whole * MIN(e->used, 1));
 }

@@ -7,15 +7,15 @@
 
 typedef struct {
     const client *client;
-    uint64_t key;
+    uint64_t key, key_count;
     double burstiness, burst; /* and that of the second at hand */
     size_t bursts_with;       /* the first lane that has the same bursts */
     size_t end_stream;
 
     tally counts;
-    double served_ru_so_far, served_ru_squared; /* for the variance of what a second serves */
-    double bursts_served;                       /* the burstiness of that, as a share of its own */
-    wait_histogram *waits;                      /* NULL until one of its requests has waited */
+    double second_ru, served_ru_squared; /* for the variance of what a second serves */
+    double bursts_served;                /* the burstiness of that, as a share of its own */
+    wait_histogram *waits;               /* NULL until one of its requests has waited */
     /* Both change by factors from step to step, so their logarithms are kept too. */
     struct sampled_value {
         double value, log;

@@ -86,10 +86,6 @@ static void claim_due(admission *a, station *s, int64_t now_s) {
             if (!t->accounts[j]->open) account_open(t->accounts[j], now_s);
         }
         b->served = 0;
-        if (c->client->forced) {
-            admit_some(&(claim){t, b->ru, .served = &b->served}, b->count);
-            continue;
-        }
         double slip_share = c->client->rules->slip_share;
         double slipped = slip_share > 0 ? random_binomial(&a->draws, b->count, slip_share) : 0;
         if (slipped > 0) add_claim(a, &c->slipped, b, slipped, now_s);

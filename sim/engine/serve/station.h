@@ -21,7 +21,6 @@ typedef struct {
     double backoff_s, backoff_max_s, jitter;
     /* A throttled request gives up with this chance, for want of a retry budget. NULL for never. */
     const double *give_up_chance;
-    bool forced; /* its attempts are charged first and never refused, like replicated writes */
 } client;
 
 /* One client's traffic on one key, or on NO_KEY. */

@@ -160,7 +160,7 @@ static void add_move(document *d, const cJSON *move) {
     const char *lead = cJSON_IsTrue(json_get(before, "safe"))
                            ? "No move is needed. It frees most headroom to move"
                        : helps ? "It helps most to move"
-                               : "No single move ends a SEV. It frees most headroom to move";
+                               : "No single move helps much. It frees most headroom to move";
     document_add(d, BLOCK_TEXT,
                  "%s %s out of %s: bad tenant-minutes go from %s to %s, the worst partition's "
                  "headroom there from %s to %s, and a month's cost from %s to %s.%s",
@@ -179,7 +179,9 @@ static void add_model(document *d, const cJSON *model, double duration_s) {
     double first_s = json_number(model, "first_sev_s");
     const char *reason = json_text(model, "reason");
     document_add(d, BLOCK_VERDICT, "%s as it stands: %s %s.", reason ? "Not safe" : "Safe",
-                 isnan(first_s) ? "no SEV in" : "the first SEV starts at",
+                 !isnan(first_s) ? "the first SEV starts at"
+                 : reason        ? "too much is throttled, though there is no SEV in"
+                                 : "no SEV in",
                  units_time(isnan(first_s) ? duration_s : first_s).text);
     if (reason) document_add(d, BLOCK_TEXT, "Why: %s%s", reason, full_stop(reason));
     add_throughputs(d, json_get(model, "containers"));

@@ -5,6 +5,8 @@
 static const double CLOSE_ENOUGH = 1.005, AS_GOOD_AS_ZERO = 1e-4, RUNG_MIN = 1.4, RUNG_MAX = 32;
 static const double MANY_PARTITIONS = 1e4, STEPS_TOO_FINE = 100;
 
+enum { PROBES_A_LOOKOUT = 6 };
+
 /* How far to each side of the answer it looks for surprises. */
 static const double LOOKOUTS[] = {1.03, 1.1, 1.5, 2, 1.25, 4, 1.06, 1.75, 3, 1.17, 1.37, 2.5};
 
@@ -117,9 +119,12 @@ static double across_range(const search *s) {
     return value;
 }
 
+/* A small budget stays close by, since a run deep in overload can cost as much as all the others.
+ */
 static double look_around(const search *s, double centre) {
     double value = NAN;
-    for (size_t rank = 0; rank < G_N_ELEMENTS(LOOKOUTS) && isnan(value); rank++) {
+    size_t ranks = MIN(G_N_ELEMENTS(LOOKOUTS), s->budget / PROBES_A_LOOKOUT);
+    for (size_t rank = 0; rank < ranks && isnan(value); rank++) {
         value = lookout(s, centre, s->outward, rank);
         if (isnan(value)) value = lookout(s, centre, -s->outward, rank);
     }

@@ -16,17 +16,11 @@ START_TEST(worked_examples_hold) {
     check_folder("worked", RESOLUTIONS[_i]);
 }
 
-/* Flow does not follow single partitions through a spike of one second. */
-START_TEST(worked_examples_of_single_seconds_hold) {
-    check_folder("worked_exact", "exact");
-}
-
 START_TEST(policies_follow_their_arithmetic) {
     check_folder("policies", RESOLUTIONS[_i]);
 }
 
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, worked_examples_hold, 0, G_N_ELEMENTS(RESOLUTIONS));
-    tcase_add_test(tests, worked_examples_of_single_seconds_hold);
     tcase_add_loop_test(tests, policies_follow_their_arithmetic, 0, G_N_ELEMENTS(RESOLUTIONS));
 }

@@ -31,7 +31,7 @@ char *result_file_of(const char *path) {
 
 cJSON *result_read(const char *path, GError **error) {
     g_autofree char *file = result_file_of(path);
-    g_autoptr(cJSON) result = json_read_file(file, error);
+    g_autoptr(cJSON) result = json_read_result_file(file, error);
     const char *fault = result ? fault_of(result) : NULL;
     if (!fault) return g_steal_pointer(&result);
     error_set(error, EXIT_BAD_INPUT, "%s: is not a result that can be read: %s", file, fault);

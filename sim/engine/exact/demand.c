@@ -51,10 +51,7 @@ static void give_evidence(const world *w, const container *c, const station *s) 
     g_autofree partition_row *rows = g_new(partition_row, s->cells.count);
     for (size_t i = 0; i < s->cells.count; i++) {
         const cell *part = &s->cells.at[i];
-        route_kind kind = c->routes.at[part->client->id].kind;
-        rows[i] = (partition_row){part->client->tenant, part->key, part->client->rules->priority,
-                                  part->counts};
-        if (kind == ROUTE_JOB || kind == ROUTE_REPLICATION) rows[i].counts.failed = 0;
+        rows[i] = engine_row(&c->routes.at[part->client->id], part->key, part->counts);
     }
     const partition *p = &c->store.partitions.at[s->partition];
     metrics_partition(w->metrics, &(partition_minute){c->index, s->partition, p->low, p->high,

@@ -1,15 +1,5 @@
 /* The bill, against arithmetic, at both resolutions. */
-#include "support.h"
-
-static const char *const RESOLUTIONS[] = {"exact", "flow"};
-
-static cJSON *run(int resolution, const char *model, const char *rest) {
-    return test_run(test_json("{'resolution': '%s', 'models': {'m': {'type': 'phase1', %s}}, %s}",
-                              RESOLUTIONS[resolution], model, rest),
-                    NULL);
-}
-
-#define figure(path) test_number(result, "models.m." path)
+#include "one_model.h"
 
 START_TEST(each_hour_costs_its_highest_throughput) {
     g_autoptr(cJSON) result =

@@ -1,17 +1,7 @@
 /* The SEV rule and the figures beside it, against arithmetic, at both resolutions. */
 #include "metrics/peak.h"
-#include "support.h"
+#include "one_model.h"
 #include <math.h>
-
-static const char *const RESOLUTIONS[] = {"exact", "flow"};
-
-static cJSON *run(int resolution, const char *model, const char *rest) {
-    return test_run(test_json("{'resolution': '%s', 'models': {'m': {%s}}, %s}",
-                              RESOLUTIONS[resolution], model, rest),
-                    NULL);
-}
-
-#define figure(path) test_number(result, "models.m." path)
 
 static const char ONE[] = "'type': 'phase1', 'throughput': 10000, 'partitions': 1";
 

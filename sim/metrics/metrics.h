@@ -120,7 +120,7 @@ void metrics_worst_partition(metrics *m, size_t tenant, double failure_rate, dou
 
 /* Evidence for causes and throttled keys, given before the minute is closed. Where it is dear to
  * build, ask first, once the container's tallies and worst partitions are in. */
-void metrics_partition(metrics *m, const partition_minute *evidence);
+void metrics_partition(metrics *m, const partition_minute *p);
 bool metrics_needs_evidence(metrics *m, size_t container);
 
 /* Once for each run of a job: when it finishes, or else when the simulation ends. */

@@ -1,9 +1,10 @@
 /* GLib builds its mutexes on futexes, which ThreadSanitizer cannot see. The linker's --wrap sends
  * the program's calls here, where the sanitizer is told of each. */
 #include <glib.h>
-#include <sanitizer/tsan_interface.h>
 
-/* NOLINTBEGIN(bugprone-reserved-identifier): --wrap fixes these names */
+/* NOLINTBEGIN(bugprone-reserved-identifier): the sanitizer and --wrap fix these names */
+void __tsan_acquire(void *address);
+void __tsan_release(void *address);
 void __real_g_mutex_lock(GMutex *mutex);
 void __real_g_mutex_unlock(GMutex *mutex);
 void __wrap_g_mutex_lock(GMutex *mutex);

@@ -9,6 +9,9 @@
  */
 enum { DEPTH_MAX = 100, LIMIT_BYTES_PER_VALUE = 25 };
 
+static const char TOO_MANY_VALUES[] =
+    "has more values than the limit, which is 5 million for a scenario and 42 million for a result";
+
 static cJSON *broken_at(const char *text, const char *place, const char *origin, const char *cause,
                         GError **error) {
     size_t line = 1, column = 1;
@@ -93,7 +96,7 @@ static const char *find_excess(const char **at, size_t values_max) {
             depth -= depth > 0 && (*c == ']' || *c == '}');
             values += opens || *c == ',';
             if (depth > DEPTH_MAX) return "is nested deeper than the limit of 100";
-            if (values > values_max) return "has more values than the limit allows";
+            if (values > values_max) return TOO_MANY_VALUES;
         }
     }
     return NULL;

@@ -3,6 +3,7 @@
 #include "base/parallel.h"
 #include "engine/engine.h"
 #include "result/result.h"
+#include <stdatomic.h>
 
 typedef struct {
     struct run *run;
@@ -18,6 +19,7 @@ typedef struct run {
     const resolution_ops *ops;
     model_run *models;
     GMutex progress_lock;
+    atomic_size_t failed; /* a model that has; the later ones need not start */
 } run;
 
 scenario *run_read_scenario(const run_request *request, GError **error) {
@@ -50,9 +52,11 @@ static void prepare_model(void *context, size_t index) {
 static void run_model(void *context, size_t index) {
     run *r = context;
     model_run *model = &r->models[index];
-    if (engine_run(model->world, r->ops, (engine_progress){show_progress, model}, &model->error)) {
+    if (index < r->failed &&
+        engine_run(model->world, r->ops, (engine_progress){show_progress, model}, &model->error)) {
         model->figures = result_model(model->world->metrics);
     }
+    if (model->error) r->failed = index;
     g_clear_pointer(&model->world, world_free);
     show_progress(model, 1);
 }
@@ -89,7 +93,7 @@ static cJSON *run_models(run *r, GError **error) {
 static cJSON *run_traffic(const run_request *request, const scenario *s, const trace *recorded,
                           GError **error) {
     g_autoptr(traffic) t = traffic_new(s, recorded);
-    run r = {request, t, .models = g_new0(model_run, s->model_count)};
+    run r = {request, t, .models = g_new0(model_run, s->model_count), .failed = SIZE_MAX};
     g_mutex_init(&r.progress_lock);
     cJSON *result = run_models(&r, error);
     for (model_run *model = r.models; model < r.models + s->model_count; model++) {

@@ -199,7 +199,7 @@ static void add_toil(cJSON *model, const metrics *m) {
 
 static void add_tenants(cJSON *model, const metrics *m) {
     cJSON *tenants = cJSON_AddObjectToObject(model, "tenants");
-    g_autofree cJSON **figures = g_new(cJSON *, m->scenario->tenant_count);
+    cJSON **figures = g_new(cJSON *, m->scenario->tenant_count);
     for (size_t i = 0; i < m->scenario->tenant_count; i++) {
         figures[i] = tenant_figures(m, i);
         cJSON_AddItemToObject(tenants, m->scenario->tenants[i]->name, figures[i]);
@@ -208,6 +208,7 @@ static void add_tenants(cJSON *model, const metrics *m) {
         const job_run *run = &m->sev.jobs.at[i].run;
         add_job_run(figures[run->tenant], &m->sev, run);
     }
+    g_free(figures);
 }
 
 cJSON *result_model(const metrics *m) {

@@ -58,7 +58,7 @@ static container_use use_of(const tenant_metrics *t, size_t index) {
 
 /* A container's throughput, in all regions, goes by RU served, or else in equal parts. */
 static void share_throughput(const metrics *m, const cost *containers, cost *tenants) {
-    g_autofree double *served_ru = g_new0(double, m->container_count);
+    double *served_ru = g_new0(double, m->container_count);
     for (size_t i = 0; i < m->scenario->tenant_count; i++) {
         for (size_t j = 0; j <= m->tenants[i].earlier_uses.count; j++) {
             container_use use = use_of(&m->tenants[i], j);
@@ -79,6 +79,7 @@ static void share_throughput(const metrics *m, const cost *containers, cost *ten
             cost_add(&tenants[c->tenants.at[j]], &containers[i], 1 / (double)c->tenants.count);
         }
     }
+    g_free(served_ru);
 }
 
 static void share_storage(const scenario *s, double total_usd, cost *tenants) {
@@ -93,8 +94,8 @@ static void share_storage(const scenario *s, double total_usd, cost *tenants) {
 
 void result_add_costs(cJSON *model, const metrics *m) {
     const scenario *s = m->scenario;
-    g_autofree cost *all_regions = g_new0(cost, m->container_count);
-    g_autofree cost *tenants = g_new0(cost, s->tenant_count);
+    cost *all_regions = g_new0(cost, m->container_count);
+    cost *tenants = g_new0(cost, s->tenant_count);
     cost total = {0};
     cJSON *object = json_get(model, "containers")->child;
     for (size_t i = 0; i < m->container_count; i++, object = object->next) {
@@ -110,4 +111,6 @@ void result_add_costs(cJSON *model, const metrics *m) {
     for (size_t i = 0; i < s->tenant_count; i++, object = object->next) {
         add_cost(object, &tenants[i], s->duration_s);
     }
+    g_free(all_regions);
+    g_free(tenants);
 }

@@ -75,6 +75,7 @@ static size_t add_route(const router *p, container *c, int row, const stream *fr
 static void add_legs(const router *p, const stream *from) {
     const traffic *t = p->world->traffic;
     stay *s = p->stay;
+    g_assert(s->container);
     size_t first = s->legs.count;
     for (const epoch *when = t->epochs.at; when < t->epochs.at + t->epochs.count; when++) {
         size_t region = traffic_destination(t, from, when);

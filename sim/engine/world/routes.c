@@ -75,11 +75,12 @@ static size_t add_route(const router *p, container *c, int row, const stream *fr
 static void add_legs(const router *p, const stream *from) {
     const traffic *t = p->world->traffic;
     stay *s = p->stay;
-    g_assert(s->container);
+    const container *home = s->container;
+    g_assert(home);
     size_t first = s->legs.count;
     for (const epoch *when = t->epochs.at; when < t->epochs.at + t->epochs.count; when++) {
         size_t region = traffic_destination(t, from, when);
-        container *c = region == NO_REGION ? NULL : world_region(p->world, s->container, region);
+        container *c = region == NO_REGION ? NULL : world_region(p->world, home, region);
         if (s->legs.count > first && s->legs.at[s->legs.count - 1].container == c) {
             s->legs.at[s->legs.count - 1].to_s = when->to_s;
             continue;

@@ -1,13 +1,11 @@
 #include "fit/census.h"
 
+#include <gsl/gsl_statistics_double.h>
+
 enum { KEYS_MAX = 1 << 20, KEPT_OF_EACH_KIND = KEYS_MAX / 4 };
 
 static double share_of(const census *c, const key_count *key) {
     return key->ru > 0 ? key->ru / c->ru[key->tenant] : 0;
-}
-
-static int by_share(gconstpointer a, gconstpointer b, gpointer c) {
-    return COMPARE(share_of(c, b), share_of(c, a));
 }
 
 static size_t count_sample(const census *c) {
@@ -16,13 +14,23 @@ static size_t count_sample(const census *c) {
     return count;
 }
 
+/* The share of its tenant's RU that a key must pass to be among the heaviest. */
+static double heavy_share(const census *c) {
+    double *shares = g_new(double, c->keys.count);
+    for (size_t i = 0; i < c->keys.count; i++) shares[i] = share_of(c, &c->keys.at[i]);
+    double share =
+        gsl_stats_select(shares, 1, c->keys.count, c->keys.count - 1 - KEPT_OF_EACH_KIND);
+    g_free(shares);
+    return share;
+}
+
 static void thin_out(census *c) {
     while (count_sample(c) > KEPT_OF_EACH_KIND) c->sample_bits++;
-    g_qsort_with_data(c->keys.at, (gint)c->keys.count, sizeof(key_count), by_share, c);
+    double heavy = heavy_share(c);
     index_clear(&c->index);
     for (size_t i = 0; i < c->keys.count; i++) {
         key_count key = c->keys.at[i];
-        if (i >= KEPT_OF_EACH_KIND && census_weight(c, &key) == 0) continue;
+        if (share_of(c, &key) <= heavy && census_weight(c, &key) == 0) continue;
         c->keys.at[index_add(&c->index, index_pair(key.tenant, key.position))] = key;
     }
     c->keys.count = c->index.count;

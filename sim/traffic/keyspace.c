@@ -59,9 +59,20 @@ static placed_keys *place(const char *stem, double zipf, double after_rank, size
     placed_key *keys = placed->keys = g_new0(placed_key, count + 1);
     for (size_t i = 0; i < count; i++) starts[positions[i] >> placed->shift]++;
     for (size_t b = 1; b <= buckets; b++) starts[b] += starts[b - 1];
-    for (size_t i = 0; i < count; i++) {
-        keys[--starts[positions[i] >> placed->shift]] =
-            (placed_key){positions[i], (double)i < after_rank ? 0 : pow((double)i + 1, -zipf)};
+    /* In runs, so that the cache misses of one step overlap and do not wait on pow. */
+    enum { RUN = 256 };
+    for (size_t first = 0; first < count; first += RUN) {
+        uint32_t places[RUN];
+        size_t run = MIN(RUN, count - first);
+        for (size_t i = 0; i < run; i++) {
+            places[i] = --starts[positions[first + i] >> placed->shift];
+            __builtin_prefetch(&keys[places[i]], 1);
+        }
+        for (size_t i = 0; i < run; i++) {
+            double rank = (double)(first + i) + 1;
+            keys[places[i]] =
+                (placed_key){positions[first + i], rank <= after_rank ? 0 : pow(rank, -zipf)};
+        }
     }
     g_free(positions);
     for (size_t i = 1; i < count; i++) {

@@ -59,7 +59,20 @@ void grouping_clear(grouping *g) {
 }
 
 static uint64_t bin(const grouping *g, double ru_per_s, double bins) {
+    if (ru_per_s <= 0) return 0;
     return (uint64_t)(log1p(ru_per_s / (BIN_OFFSET * g->limit_ru_per_s)) / (g->bin_width * bins));
+}
+
+/* One number for its width and its share of the budget, which most partitions have in common. */
+static double shape_of(grouping *g, uint32_t id) {
+    const store *s = &g->container->store;
+    float width = (float)store_width(s, id);
+    if (width != g->last.width || store_share(s, id) != g->last.share) {
+        g->last.width = width;
+        g->last.share = store_share(s, id);
+        g->last.shape = log(store_width(s, id)) + M_SQRT2 * 1e3 * log(g->last.share);
+    }
+    return g->last.shape;
 }
 
 /* Leaves the partition's share of each wide source in g->shares. */
@@ -86,10 +99,8 @@ static uint64_t signature(grouping *g, uint32_t id) {
         keyspaces++;
     }
     if (index_find(&g->solo, id) != SIZE_MAX) return random_mix(id);
-    double shape =
-        log(store_width(&c->store, id)) + M_SQRT2 * 1e3 * log(store_share(&c->store, id));
-    uint64_t place =
-        index_pair((uint64_t)(int64_t)floor(shape / g->bin_width + 0.5), bin(g, keyspace_ru, 1));
+    uint64_t place = index_pair((uint64_t)(int64_t)floor(shape_of(g, id) / g->bin_width + 0.5),
+                                bin(g, keyspace_ru, 1));
     return index_pair(index_pair(place, keys), keyspaces > 1 ? mix : 0);
 }
 

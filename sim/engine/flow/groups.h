@@ -52,6 +52,10 @@ typedef struct {
     VECTOR(group *) all, live;
     VECTOR(struct seat) seats; /* by partition */
     VECTOR(double) shares;     /* scratch, by wide source */
+    struct {
+        float width;
+        double share, shape;
+    } last; /* of the last partition that was binned */
     unsigned rearranged;
     bool stale;
 } grouping;

@@ -88,6 +88,8 @@ G_GNUC_NO_INLINE static csv_outcome split_quoted(csv_splitter *splitter, const s
     const char *next = *at;
     while (next && next < text->end && !splitter->row_ended && !csv_error(&parser)) {
         const char *line_end = find_line_end(next);
+        /* By itself libcsv grows its buffer 128 bytes at a time, which is quadratic. */
+        csv_set_blk_size(&parser, MAX(128, (size_t)(line_end - *at)));
         csv_parse(&parser, next, (size_t)(line_end + 1 - next), add_cell, end_row, splitter);
         next = after_line(text, line_end);
         splitter->lines++;

@@ -87,6 +87,20 @@ START_TEST(every_model_has_the_same_requests) {
     ck_assert_double_eq(test_number(result, "models.phase3.requests"), requests);
 }
 
+/* The keys lie in different halves of the range, and both are hot within the first step. */
+START_TEST(the_heat_map_keeps_a_lesser_hot_key) {
+    g_autoptr(cJSON) result = run_at(
+        FLOW,
+        "'duration': '30d', 'tenants': {"
+        "'first': {'key': 'a', 'rate': [['1h', 9000], ['1h', 0]]}, "
+        "'second': {'key': 'd', 'rate': [['2h', 0], ['2h', 4000], ['3h', 4000], ['3h', 0]]}}, "
+        "'models': {'m': {'type': 'phase1', 'throughput': 20000, 'partitions': 2}}");
+    double low = test_number(result, "models.m.series.heat.load.0.0");
+    double high = test_number(result, "models.m.series.heat.load.31.0");
+    ck_assert_double_eq_tol(fmax(low, high), 0.9, 1e-3);
+    ck_assert_double_eq_tol(fmin(low, high), 0.4, 1e-3);
+}
+
 START_TEST(auto_is_exact_where_that_is_cheap) {
     g_autoptr(cJSON) small =
         test_run(test_json("{'duration': '1h', 'tenants': {'a': {'rate': 500}}}"), NULL);
@@ -105,5 +119,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_huge_keyspace_keeps_its_hot_key);
     tcase_add_test(tests, counts_past_2_to_the_53_are_rounded_and_add_up);
     tcase_add_test(tests, every_model_has_the_same_requests);
+    tcase_add_test(tests, the_heat_map_keeps_a_lesser_hot_key);
     tcase_add_test(tests, auto_is_exact_where_that_is_cheap);
 }

@@ -136,7 +136,7 @@ static void make(const flow *f, flow_container *x) {
     if (x->bundles.gate_rules) group_make_whole(&x->gate, c);
     x->routes = g_new0(flow_route, c->routes.count);
     x->surveyed = g_new0(moments, c->sources.count);
-    x->heat_step = SIZE_MAX;
+    x->heat.step = SIZE_MAX;
     x->full_effort_s = HOUR_S * CLAMP(SHORT_RUN_S / f->world->scenario->duration_s, 0.03, 1);
 }
 

@@ -43,6 +43,13 @@ typedef struct {
     double mean_ru, span_s, ratio;
 } peak_memo;
 
+/* What the heat map has been shown. */
+typedef struct {
+    size_t step;
+    uint32_t worst_partition;
+    double worst_load, load;
+} heat_mark;
+
 typedef struct {
     container *container;
     bool resized; /* since the groups were last weighed */
@@ -68,8 +75,7 @@ typedef struct {
     bool throttled;                            /* in the open minute */
     double throttled_minutes, unshown_minutes; /* in a row; since the last evidence */
     peak_memo whole_peak, worst_peak;
-    size_t heat_step;
-    double heat_load;
+    heat_mark heat;
 } flow_container;
 
 typedef struct {

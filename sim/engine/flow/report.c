@@ -6,10 +6,11 @@
 /* In steady minutes evidence is dear, so it is given ever more rarely while throttling lasts. */
 static const double EVIDENCE_GAP_SHARE = 0.4, EVIDENCE_GAP_MAX_MINUTES = 120;
 
-/* A heat map is drawn anew only for a minute that is this much worse than its step's worst so far.
- */
+/* Within a step, the heat map is drawn anew when another partition becomes the worst, or when the
+ * worst one or the whole container passes its highest load by this much. */
 static const double HEAT_GAIN = 1.03;
 
+/* A peak is estimated anew when its mean has moved by this share. */
 static const double PEAK_DRIFT = 0.02;
 
 static second_moments moments_of(const second_load *load) {
@@ -57,11 +58,19 @@ static void note_busy(world *w, const flow_container *x, const group *g, double 
     }
 }
 
-static void report_heat(const flow *f, flow_container *x, container_minute *minute, double scale) {
+static void report_heat(const flow *f, flow_container *x, const group *worst,
+                        container_minute *minute, double scale) {
     size_t step = steps_at(f->world->metrics->heat_steps, (double)f->world->minute_start_s);
-    if (step == x->heat_step && minute->worst_load <= x->heat_load * HEAT_GAIN) return;
-    x->heat_step = step;
-    x->heat_load = minute->worst_load;
+    heat_mark now = {step, worst->members.at[0], minute->worst_load,
+                     minute->busiest_second_ru / minute->capacity_ru_per_s};
+    heat_mark *drawn = &x->heat;
+    bool same_worst = step == drawn->step && now.worst_partition == drawn->worst_partition;
+    if (same_worst && now.worst_load <= drawn->worst_load * HEAT_GAIN &&
+        now.load <= drawn->load * HEAT_GAIN)
+        return;
+    if (same_worst) now.worst_load = MAX(now.worst_load, drawn->worst_load);
+    if (same_worst) now.load = MAX(now.load, drawn->load);
+    *drawn = now;
     flow_weigh_all(x);
     minute->has_heat = true;
     memset(minute->heat, 0, sizeof minute->heat);
@@ -133,8 +142,8 @@ static void report_demand(const flow *f, flow_container *x) {
         note_busy(w, x, g, watched * g->limit_ru_per_s);
     }
     minute->worst_load = scale * worst->load.mean_ru / worst->limit_ru_per_s;
-    report_heat(f, x, minute, scale);
     report_peaks(f, x, worst, minute);
+    report_heat(f, x, worst, minute, scale);
 }
 
 static void give_evidence(flow *f, const flow_container *x, const group *g, double minutes) {

@@ -152,7 +152,7 @@ static char *describe_outages(const cJSON *model, const char *tenant) {
     }
     if (!chief) return g_strdup("");
     return g_strdup_printf("%s, %s%s", format_several(minutes, "bad minute").text,
-                           causes->child->next ? "most " : "", chief->string);
+                           causes->child->next ? "mostly " : "", chief->string);
 }
 
 static GHashTable *tenants_hit(const cJSON *model) {

@@ -151,7 +151,15 @@ START_TEST(seeds_show_means_intervals_and_chances) {
     assert_row(run.out, "chance of a SEV[12] +100% \\(56-100\\)");
 }
 
+/* A child of a split inherits 3,000 RU/s where an equal share is 4,000. */
+START_TEST(it_shows_a_weak_partition) {
+    g_auto(test_outcome) run =
+        test_shell("tenantsim run \"$ROOT/tests/policies/weak-partitions.json\" --model inherit");
+    assert_row(run.out, "At the end\n.*\n +lowest partition limit +3,000$");
+}
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, it_shows_a_weak_partition);
     tcase_add_test(tests, figures_read_well);
     tcase_add_test(tests, it_shows_capacity_tenants_and_sevs);
     tcase_add_test(tests, alike_sevs_are_explained_once_unless_all_is_asked_for);

@@ -120,6 +120,7 @@ static void add_size(cJSON *object, const container_size *size) {
     result_add(object, "partitions", size->partitions);
     result_add(object, "throughput", size->throughput_ru_per_s);
     result_add(object, "partition_limit", size->limit_ru_per_s);
+    result_add(object, "lowest_partition_limit", size->weakest_limit_ru_per_s);
     result_add(object, "capacity", size->capacity_ru_per_s);
 }
 
@@ -131,7 +132,6 @@ static cJSON *container_figures(const metrics *m, const container_metrics *c) {
     }
     add_size(cJSON_AddObjectToObject(object, "start"), &c->start);
     add_size(object, &c->size);
-    result_add(object, "lowest_partition_limit", c->size.weakest_limit_ru_per_s);
     result_add(object, "splits", c->size.splits);
     result_add(object, "storage_gb", curve_at(c->data_gb, m->scenario->duration_s));
     result_add(object, "peak_demand", c->peak_demand_ru_per_s);

@@ -10,9 +10,11 @@ typedef struct {
     int (*run)(int argc, char **argv, GError **error);
 } command;
 
+/* Prints an error or a warning on standard error. */
+void cli_complain(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
 /* --set, --model, --models, --plugin, --seed, --resolution and --jobs. Declare it with g_auto, as
- * {0}, or as
- * {.for_cli_run = true} to take the options of cli_run as well. */
+ * {0}, or as {.for_cli_run = true} to take the options of cli_run as well. */
 typedef struct {
     char **sets, **models, **plugins;
     char *models_file, *seed, *resolution, *jobs;

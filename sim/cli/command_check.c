@@ -89,7 +89,7 @@ static void check_and_count(checker *c, const char *path, const char *saved) {
         say(c->out, "ERROR", path);
     }
     fflush(c->out);
-    if (problem) say(stderr, "tenantsim: ", problem->message);
+    if (problem) cli_complain("%s", problem->message);
     c->files++;
     c->passed += status == 0;
     c->status = MAX(c->status, status);

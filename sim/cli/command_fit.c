@@ -13,7 +13,7 @@ static cJSON *fit(const cli_scenario *input, fit_limits limits, GError **error) 
     g_autoptr(cJSON) summary = trace_summary(recorded);
     const cJSON *note;
     cJSON_ArrayForEach (note, json_get(summary, "notes")) {
-        fprintf(stderr, "tenantsim: note: %s\n", note->valuestring);
+        cli_complain("note: %s", note->valuestring);
     }
     return fit_scenario(input->document, s, recorded, limits, error);
 }

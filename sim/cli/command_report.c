@@ -13,8 +13,7 @@ bool cli_write_report(const cJSON *result, const char *path, const char *command
                       const ts_catalog *catalog, GError **error) {
     g_autoptr(GError) no_graphs = NULL;
     g_autofree char *html = page_html(result, command_line, catalog, &no_graphs);
-    if (no_graphs)
-        fprintf(stderr, "tenantsim: warning: the report has no graphs: %s\n", no_graphs->message);
+    if (no_graphs) cli_complain("warning: the report has no graphs: %s", no_graphs->message);
     return output_write(path, html, strlen(html), error);
 }
 

@@ -37,16 +37,16 @@ static bool check_folder(const cli_scenario *input, const char *folder, GError *
 
 static int fill(sweep *w, const sweep_options *options, bool dry_run, GError **error) {
     sweep_state state = sweep_survey(w);
-    fprintf(stderr, "tenantsim: runs in the sweep: %s, done: %s, to do here: %s\n",
-            units_count((double)state.runs).text,
-            units_count((double)(state.runs - state.missing)).text,
-            units_count((double)state.to_do).text);
+    cli_complain("runs in the sweep: %s, done: %s, to do here: %s",
+                 units_count((double)state.runs).text,
+                 units_count((double)(state.runs - state.missing)).text,
+                 units_count((double)state.to_do).text);
     if (dry_run) return 0;
     if (!sweep_run(w, error)) return EXIT_OTHER_FAILURE;
     state = sweep_survey(w);
     if (state.missing > 0) {
-        fprintf(stderr, "tenantsim: no summary yet; runs left to other shards: %s\n",
-                units_count((double)state.missing).text);
+        cli_complain("no summary yet; runs left to other shards: %s",
+                     units_count((double)state.missing).text);
         return 0;
     }
     g_autoptr(cJSON) summary = sweep_summarize(w, error);

@@ -19,7 +19,7 @@ static int validate(const char *path, const shared_options *shared, bool strict)
                                         ? validate_scenario(&input.request, &error)
                                         : NULL;
     if (!warnings) {
-        fprintf(stderr, "tenantsim: %s\n", error->message);
+        cli_complain("%s", error->message);
         return error_exit_status(error);
     }
     for (size_t i = 0; i < warnings->len; i++) print_line(path, "warning: ", warnings->pdata[i]);

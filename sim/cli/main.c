@@ -1,7 +1,6 @@
 #include "cli/cli.h"
 
 #include "base/nearest.h"
-#include "report/text.h"
 #include <errno.h>
 #include <locale.h>
 #include <signal.h>
@@ -74,11 +73,6 @@ int main(int argc, char **argv) {
                   g_strerror(errno));
     }
     if (!error) return status;
-    /* A message may quote a name from a file, which must not steer the terminal. */
-    g_auto(GStrv) lines = g_strsplit(error->message, "\n", -1);
-    for (char **line = lines; *line; line++) {
-        g_autofree char *visible = text_visible(*line);
-        fprintf(stderr, "%s%s\n", line == lines ? "tenantsim: " : "", visible);
-    }
+    cli_complain("%s", error->message);
     return error_exit_status(error);
 }

@@ -4,6 +4,7 @@
 #include "base/units.h"
 #include "cli/files.h"
 #include "cli/plugins.h"
+#include "scenario/inputs.h"
 #include "scenario/override.h"
 #include <math.h>
 #include <stdio.h>
@@ -28,7 +29,7 @@ static void show_progress(void *listener, double share_done) {
 
 static void show_warning(void *listener, const char *text) {
     const cli_scenario *s = listener;
-    fprintf(stderr, "tenantsim: warning: %s: %s\n", s->request.origin, text);
+    cli_complain("warning: %s: %s", s->request.origin, text);
 }
 
 /* The file holds models by name, or `models` and, if it likes, `expect` and labels. */
@@ -103,21 +104,12 @@ bool cli_scenario_open(cli_scenario *s, const char *path, const shared_options *
     return document && cli_scenario_adopt(s, document, path, folder, options, error);
 }
 
-/* Any setting called `file` names inputs: by one text or by several, and each may be a folder. */
-static bool spares_files(const cli_scenario *s, const cJSON *node, bool named, const char *path,
-                         GError **error) {
-    for (const cJSON *each = node->child; each; each = each->next) {
-        bool is_file = each->string ? g_str_equal(each->string, "file") : named;
-        if (!spares_files(s, each, is_file, path, error)) return false;
-    }
-    if (!named || !node->valuestring) return true;
-    const char *start = g_path_is_absolute(node->valuestring) ? "" : s->folder;
-    g_autofree char *input = g_build_filename(start, node->valuestring, NULL);
+static bool spares_input(const char *path, const char *input, GError **error) {
     if (g_file_test(input, G_FILE_TEST_IS_DIR) && files_lies_in(path, input)) {
         return fail_input(error, "%s: lies in %s, which is an input; name another output", path,
                           input);
     }
-    return output_check(path, g_str_equal(node->valuestring, "-") ? "/dev/stdin" : input, error);
+    return output_check(path, g_str_equal(input, "-") ? "/dev/stdin" : input, error);
 }
 
 bool cli_scenario_check_output(const cli_scenario *s, const char *path, GError **error) {
@@ -125,9 +117,12 @@ bool cli_scenario_check_output(const cli_scenario *s, const char *path, GError *
     for (char **plugin = s->options->plugins; plugin && *plugin; plugin++) {
         if (!output_check(path, *plugin, error)) return false;
     }
+    g_auto(GStrv) inputs = scenario_inputs(s->document, s->folder);
+    for (char **input = inputs; *input; input++) {
+        if (!spares_input(path, *input, error)) return false;
+    }
     return output_check(path, s->request.origin, error) &&
-           output_check(path, s->options->models_file, error) &&
-           spares_files(s, s->document, false, path, error);
+           output_check(path, s->options->models_file, error);
 }
 
 void cli_scenario_clear(cli_scenario *s) {

@@ -1,5 +1,6 @@
 #include "engine/doomed_keys.h"
 
+#include "engine/overflow.h"
 #include <stdlib.h>
 
 enum { TOLD_MAX = 5 };
@@ -101,12 +102,8 @@ static key_peak true_peak(const world *w, const container *c, const stay *const 
 }
 
 static double most_for_a_key(const container *c) {
-    double limit = fmin(c->store.fixed_limit_ru_per_s, TS_PARTITION_MAX_RU_PER_S), most = limit;
-    const ts_class *rules = c->stays.at[0]->rules;
-    for (const ts_budget *b = rules->budgets; b < rules->budgets + rules->budget_count; b++) {
-        if (b->scope == TS_PER_KEY) most = fmin(most, b->ru_per_s + b->share * limit);
-    }
-    return most;
+    double limit = fmin(c->store.fixed_limit_ru_per_s, TS_PARTITION_MAX_RU_PER_S);
+    return fmin(limit, tightest_rate_ru_per_s(c->stays.at[0]->rules, TS_PER_KEY, limit));
 }
 
 static void search_container(const world *w, const container *c, const stay **stays,

@@ -24,18 +24,25 @@ static inline bool could_overflow(const second_load *load, double budget_ru, dou
             gap_ru * gap_ru < 2 * surety * (load->variance + load->tail_ru * gap_ru));
 }
 
+/* The lowest rate among the rules' budgets of one scope, or INFINITY. */
+static inline double tightest_rate_ru_per_s(const ts_class *rules, ts_scope scope,
+                                            double limit_ru_per_s) {
+    double least = INFINITY;
+    for (const ts_budget *b = rules->budgets; b < rules->budgets + rules->budget_count; b++) {
+        double rate = b->ru_per_s + b->share * limit_ru_per_s;
+        if (b->scope == scope && rate < least) least = rate;
+    }
+    return least;
+}
+
 /* The least RU in a second, of a key or of a partition, at which these rules refuse anything or
  * start to count a delay. */
 static inline double tightest_in_scope_ru(const ts_class *rules, ts_scope scope,
                                           double limit_ru_per_s) {
     const ts_fairness *fair = &rules->fairness;
     bool delayed = fair->delay_s > 0 && (fair->by == TS_GROUP_BY_KEY) == (scope == TS_PER_KEY);
-    double least = delayed ? fair->free_share * limit_ru_per_s : INFINITY;
-    for (const ts_budget *b = rules->budgets; b < rules->budgets + rules->budget_count; b++) {
-        double rate = b->ru_per_s + b->share * limit_ru_per_s;
-        if (b->scope == scope && rate < least) least = rate;
-    }
-    return least;
+    double least = tightest_rate_ru_per_s(rules, scope, limit_ru_per_s);
+    return delayed ? fmin(least, fair->free_share * limit_ru_per_s) : least;
 }
 
 static inline double tightest_budget_ru(const ts_class *rules, double limit_ru_per_s) {

@@ -4,8 +4,6 @@
 #include "scenario/scenario.h"
 #include <math.h>
 
-enum { NO_SEV = 4 };
-
 bool result_is_sweep(const cJSON *result) {
     return cJSON_IsArray(json_get(result, "points"));
 }

@@ -35,7 +35,8 @@ const cJSON *result_figures(const cJSON *model);
 /* The values at a sweep's point as they were typed, but for the `skipped`-th. For g_free. */
 char *sweep_point_name(const cJSON *point, size_t skipped);
 
-/* 1, 2 or 3, whatever the incident holds. */
+/* 1, 2 or 3, whatever the incident holds. NO_SEV ranks after them. */
+enum { NO_SEV = 4 };
 int result_sev_level(const cJSON *incident);
 
 /* The cause of a tenant's outage in plain words, for g_free. */

@@ -141,14 +141,18 @@ tenant_spec *scenario_find_tenant(const scenario *s, const char *name) {
     return g_hash_table_lookup(s->tenant_by_name, name);
 }
 
+char *scenario_explain_no_tenant(const scenario *s, const char *name) {
+    nearest best = {.word = name};
+    for (size_t i = 0; i < s->tenant_count; i++) nearest_offer(&best, s->tenants[i]->name);
+    return g_strdup_printf("no tenant is called \"%s\"; the nearest is \"%s\"", name, best.name);
+}
+
 tenant_spec *scenario_require_tenant(const scenario *s, const char *name, const char *path,
                                      GError **error) {
     tenant_spec *tenant = scenario_find_tenant(s, name);
     if (tenant) return tenant;
-    nearest best = {.word = name};
-    for (size_t i = 0; i < s->tenant_count; i++) nearest_offer(&best, s->tenants[i]->name);
-    error_set(error, EXIT_BAD_INPUT, "%s: %s: no tenant is called \"%s\"; the nearest is \"%s\"",
-              s->origin, path, name, best.name);
+    g_autofree char *cause = scenario_explain_no_tenant(s, name);
+    error_set(error, EXIT_BAD_INPUT, "%s: %s: %s", s->origin, path, cause);
     return NULL;
 }
 

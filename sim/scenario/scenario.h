@@ -68,6 +68,9 @@ bool scenario_check_tenants(const scenario *s, GError **error);
 /* The name of a region that is down at this time, or NULL. */
 const char *scenario_region_lost(const scenario *s, double time_s);
 
-/* Sets the error to "FILE: no tenant is called NAME..." at `path` if there is none. */
+/* "no tenant is called NAME...", with the nearest that is. For g_free. */
+char *scenario_explain_no_tenant(const scenario *s, const char *name);
+
+/* Sets the error to that at `path` if there is none. */
 tenant_spec *scenario_require_tenant(const scenario *s, const char *name, const char *path,
                                      GError **error);

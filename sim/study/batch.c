@@ -1,6 +1,7 @@
 #include "study/batch.h"
 
 #include "base/parallel.h"
+#include "scenario/inputs.h"
 #include <sys/stat.h>
 
 typedef struct {
@@ -75,26 +76,6 @@ cJSON *batch_run_seed(const run_request *request, double seed, GError **error) {
     return run_scenario(&seeded, error);
 }
 
-/* Every setting that names an input is called `file`, and holds one text or several. */
-static void add_inputs(const scenario *s, const cJSON *node, bool named, GStrvBuilder *paths) {
-    const char *name = cJSON_GetStringValue(node);
-    named |= g_strcmp0(node->string, "file") == 0 && !cJSON_IsObject(node);
-    if (named && name) {
-        bool as_it_is = g_path_is_absolute(name) || g_str_equal(name, "-");
-        g_autofree char *path = g_build_filename(as_it_is ? "" : s->folder, name, NULL);
-        g_strv_builder_add(paths, path);
-    }
-    for (const cJSON *child = node->child; child; child = child->next) {
-        add_inputs(s, child, named, paths);
-    }
-}
-
-char **batch_inputs(const scenario *s) {
-    g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
-    add_inputs(s, s->resolved, false, paths);
-    return g_strv_builder_end(paths);
-}
-
 scenario *batch_read_scenario(const run_request *request, unsigned seeds, GError **error) {
     g_autoptr(scenario) s = run_read_scenario(request, error);
     if (!s) return NULL;
@@ -103,7 +84,7 @@ scenario *batch_read_scenario(const run_request *request, unsigned seeds, GError
                   s->origin, seeds);
         return NULL;
     }
-    g_auto(GStrv) inputs = batch_inputs(s);
+    g_auto(GStrv) inputs = scenario_inputs(s->resolved, s->folder);
     for (char **path = inputs; *path; path++) {
         struct stat info;
         bool stream = stat(*path, &info) == 0 && !S_ISREG(info.st_mode) && !S_ISDIR(info.st_mode);

@@ -19,6 +19,3 @@ cJSON *batch_run_seed(const run_request *request, double seed, GError **error);
 /* Reads the scenario for a batch of `seeds` seeds from its own. Refuses one that cannot be run
  * again, because an input is a pipe. */
 scenario *batch_read_scenario(const run_request *request, unsigned seeds, GError **error);
-
-/* The paths of the files and folders that the scenario names, for g_strfreev. */
-char **batch_inputs(const scenario *s);

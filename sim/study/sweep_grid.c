@@ -2,6 +2,7 @@
 #include "study/sweep_grid.h"
 
 #include "base/units.h"
+#include "scenario/inputs.h"
 #include "scenario/override.h"
 #include "study/batch.h"
 #include "study/digest.h"
@@ -110,7 +111,7 @@ typedef struct {
 } naming;
 
 static bool add_inputs(naming *n, const scenario *s, GChecksum *sum, GError **error) {
-    g_auto(GStrv) inputs = batch_inputs(s);
+    g_auto(GStrv) inputs = scenario_inputs(s->resolved, s->folder);
     g_autofree char *runs = g_canonicalize_filename(n->w->options->folder, NULL);
     for (char **path = inputs; *path; path++) {
         g_autofree char *input = g_canonicalize_filename(*path, NULL);

@@ -82,8 +82,9 @@ const uint64_t *key_names_file(key_names *names) {
     for (size_t i = 0; i < count; i++) {
         uint32_t *seen = seen_slot(names, positions[i]);
         fresh[fresh_count] = i;
-        fresh_count += *seen != (uint32_t)positions[i]; /* a branch would be guessed wrong */
-        *seen = (uint32_t)positions[i];
+        uint32_t mark = (uint32_t)positions[i] | 1; /* 0 is an empty slot */
+        fresh_count += *seen != mark;               /* a branch would be guessed wrong */
+        *seen = mark;
     }
     for (const size_t *i = fresh; i < fresh + fresh_count; i++) {
         shard *s = &names->shards[positions[*i] % SHARDS];

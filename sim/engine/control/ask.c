@@ -1,7 +1,6 @@
 /* Shows the policies an event, and carries out what they answer. */
 #include "engine/control/plane.h"
 
-#include "base/nearest.h"
 #include "traffic/curve.h"
 
 static void collect(ts_actions *actions, ts_action action) {
@@ -13,10 +12,7 @@ static void collect(ts_actions *actions, ts_action action) {
 static void require_tenant(ts_actions *actions, const char *setting, const char *name) {
     const scenario *s = ((control *)actions)->world->scenario;
     if (scenario_find_tenant(s, name)) return;
-    nearest best = {.word = name};
-    for (size_t i = 0; i < s->tenant_count; i++) nearest_offer(&best, s->tenants[i]->name);
-    g_autofree char *reason =
-        g_strdup_printf("no tenant is called \"%s\"; the nearest is \"%s\"", name, best.name);
+    g_autofree char *reason = scenario_explain_no_tenant(s, name);
     collect(actions, (ts_action){TS_REJECT, .setting = setting, .reason = reason});
 }
 

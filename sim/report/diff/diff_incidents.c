@@ -5,7 +5,7 @@
 #include "base/vector.h"
 #include "report/format.h"
 
-enum { SLACK_S = 5 * MINUTE_S, NO_SEV = 4 };
+enum { SLACK_S = 5 * MINUTE_S };
 
 typedef struct {
     const cJSON *json;

@@ -2,7 +2,7 @@
 
 /* Every setting that names an input is called `file`, and holds one text or several. */
 static void add_inputs(const cJSON *node, bool named, const char *folder, GStrvBuilder *paths) {
-    const char *name = cJSON_GetStringValue(node);
+    const char *name = node->valuestring; /* text from --set is raw, and not yet a string */
     named |= g_strcmp0(node->string, "file") == 0 && !cJSON_IsObject(node);
     if (named && name) {
         bool as_it_is = g_path_is_absolute(name) || g_str_equal(name, "-");

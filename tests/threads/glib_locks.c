@@ -1,5 +1,6 @@
 /* GLib builds its mutexes on futexes, which ThreadSanitizer cannot see. The linker's --wrap sends
  * the program's calls here, where the sanitizer is told of each. */
+#include <errno.h>
 #include <glib.h>
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): the sanitizer and --wrap fix these names */
@@ -20,3 +21,10 @@ void __wrap_g_mutex_unlock(GMutex *mutex) {
     __real_g_mutex_unlock(mutex);
 }
 /* NOLINTEND(bugprone-reserved-identifier) */
+
+/* GLib works these out on first use, behind locks of its own that --wrap does not reach. */
+__attribute__((constructor)) static void settle_first_uses(void) {
+    g_get_tmp_dir();
+    g_file_error_quark();
+    g_strerror(ENOENT);
+}

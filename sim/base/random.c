@@ -4,9 +4,6 @@
 #include <gsl/gsl_randist.h>
 #include <math.h>
 
-/* Past these GSL wraps or inflates the variance, and a normal differs by under 10^-4. */
-static const double POISSON_MEAN_MAX = 1e8, BINOMIAL_COUNT_MAX = 1e8;
-
 static unsigned long next_bits(void *stream) {
     return (unsigned long)(random_bits(stream) >> 32);
 }
@@ -27,30 +24,6 @@ rng random_named(rng parent, const char *name) {
 
 double random_normal(rng *stream) {
     return gsl_ran_gaussian_ziggurat(AS_GSL(stream), 1);
-}
-
-double random_poisson(rng *stream, double mean) {
-    if (mean <= 0) return 0;
-    if (mean > POISSON_MEAN_MAX) return round(mean + sqrt(mean) * random_normal(stream));
-    return gsl_ran_poisson(AS_GSL(stream), mean);
-}
-
-double random_binomial(rng *stream, double count, double chance) {
-    g_assert(!isnan(chance));
-    if (chance <= 0 || count <= 0) return 0;
-    if (chance >= 1) return count;
-    if (count <= 4) {
-        double hits = 0;
-        for (int i = 0; i < (int)count; i++) hits += random_uniform(stream) < chance;
-        return hits;
-    }
-    if (count <= BINOMIAL_COUNT_MAX) {
-        return gsl_ran_binomial(AS_GSL(stream), chance, (unsigned)count);
-    }
-    /* The median item's place is a beta variate, which halves the problem exactly. */
-    double below = floor(count / 2), median = random_beta(stream, below + 1, count - below);
-    if (median >= chance) return random_binomial(stream, below, chance / median);
-    return below + 1 + random_binomial(stream, count - below - 1, (chance - median) / (1 - median));
 }
 
 double random_beta(rng *stream, double a, double b) {

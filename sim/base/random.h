@@ -1,5 +1,4 @@
-/* Seeded random streams, and GSL's distributions guarded against the ranges where they fail.
- * Counts are doubles that hold whole numbers. */
+/* Seeded random streams, and draws from them. Counts are doubles that hold whole numbers. */
 #pragma once
 
 #include <stddef.h>

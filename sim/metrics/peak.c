@@ -7,8 +7,6 @@
 
 /* Below this many jumps their chances are added up; above it the normal curve, skewed, is close. */
 static const double FEW_JUMPS = 20;
-/* The mean of the highest of n values is passed by one with about this chance / n: e^-0.5772. */
-static const double MEAN_TAIL = 0.5615;
 
 typedef struct {
     double base_ru_per_s, jump_ru_per_s, jumps, intervals;
@@ -38,7 +36,8 @@ double peak_expected(second_moments second, double interval_s, double span_s) {
     jump_model m = fit(second, interval_s, span_s);
     double most = 0;
     if (m.jumps >= FEW_JUMPS) {
-        most = many_jumps(m.jumps, MEAN_TAIL / (m.intervals + MEAN_TAIL / 2));
+        /* Blom's rule for the mean of the highest of n normal values. */
+        most = many_jumps(m.jumps, 0.625 / (m.intervals + 0.25));
     } else {
         double chance = exp(-m.jumps), above = 1 - chance;
         for (int count = 1; above * m.intervals > 1e-3; count++) {

@@ -32,20 +32,24 @@ static const char *const CASES[] = {
     "'a': {'keyspace': 'k', 'rate': 300, 'ru': 70}, 'b': {'keyspace': 'k', 'rate': 200, 'ru': 100},"
     "'c': {'key': 'k-2', 'rate': [[100, 0], [100, 50], [200, 50], [200, 0]], 'ru': 150}}"};
 
-/* Each case runs again with keys whose names do not give their ranks away. */
+/* Each case runs again with keys whose names do not give their ranks away. Five
+ * minutes of bursts differ by more than the tolerance from seed to seed, so the fit runs several.
+ */
 START_TEST(a_fit_fails_as_much_as_its_replay) {
     g_autofree char *members = g_strconcat("'duration': 300, ", CASES[_i / 2], NULL);
     write_scenario(members);
     succeed(_i % 2 ? "tenantsim generate s.json | sed 's/,k-/,x/' >t.csv"
                    : "tenantsim generate s.json -o t.csv");
     succeed("set -- --set 'tenants.a.retries=0'; tenantsim replay t.csv \"$@\" -o replay.json;"
-            "tenantsim fit t.csv \"$@\" -o fit.json; tenantsim run fit.json -o run.json");
+            "tenantsim fit t.csv \"$@\" -o fit.json;"
+            "tenantsim run fit.json --seeds 8 -o run.json");
     g_autoptr(cJSON) replayed = read_json("replay.json"), fitted = read_json("run.json");
     ck_assert_double_gt(test_number(replayed, "models.phase1.failure_rate"), 0.03);
     for (int phase = 1; phase <= 3; phase++) {
         double expected = test_number(replayed, "models.phase%d.failure_rate", phase);
-        ck_assert_double_eq_tol(test_number(fitted, "models.phase%d.failure_rate", phase), expected,
-                                fmax(0.01, 0.15 * expected));
+        ck_assert_double_eq_tol(
+            test_number(fitted, "models.phase%d.seeds.failure_rate.mean", phase), expected,
+            fmax(0.01, 0.15 * expected));
     }
 }
 

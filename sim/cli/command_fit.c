@@ -24,12 +24,12 @@ static int run(int argc G_GNUC_UNUSED, char **argv, GError **error) {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
          "Write the scenario here, and not to standard output", "SCENARIO"},
         {"steps", 0, 0, G_OPTION_ARG_STRING, &steps, "The most steps in a tenant's rate (48)", "N"},
-        {"keys", 0, 0, G_OPTION_ARG_STRING, &keys, "The most hot keys to name in a tenant (32)",
+        {"keys", 0, 0, G_OPTION_ARG_STRING, &keys, "The most hot keys to name in a tenant (64)",
          "N"},
         {0}};
     g_auto(shared_options) shared = {0};
     g_auto(GStrv) paths = cli_parse(&COMMAND_fit, own, &shared, argv, 1, SIZE_MAX, error);
-    fit_limits limits = {.rate_steps = 48, .hot_keys = 32};
+    fit_limits limits = {.rate_steps = 48, .hot_keys = 64};
     g_auto(cli_scenario) input = {0};
     if (!paths ||
         !cli_whole_number("--steps", steps, FIT_STEPS_MIN, 100000, &limits.rate_steps, error) ||

@@ -20,6 +20,12 @@ typedef struct {
     key_index index;
 } census;
 
+/* Some of one tenant's keys, busiest first. */
+typedef struct {
+    const key_count *first, *end;
+    double requests;
+} key_range;
+
 void census_take(census *c, const trace *recorded, size_t tenant_count);
 void census_clear(census *c);
 

@@ -1,10 +1,17 @@
 #include "fit/key_fit.h"
 
+#include "fit/name_fit.h"
 #include <math.h>
 
 /* A key is hot with this share of its tenant's RU, once enough requests show it. */
 static const double HOT_SHARE = 0.002, HOT_REQUESTS = 20, PLAINLY_HOT_SHARE = 0.05;
 static const double SHARED_FROM = 0.25;
+
+/* Unevenness is the root of the keys' summed squared shares of all requests. */
+static const double NOTABLE_UNEVENNESS = 0.003, NAMES_PER_UNEVENNESS = 2e5, NAMES_MAX = 1e4;
+
+/* Past this many, a key is named only if it is hot for the whole trace and not just its tenant. */
+enum { OWN_HOT_KEYS_MAX = 32 };
 enum { RANKS_CHECKED = 12 };
 
 typedef struct {
@@ -19,17 +26,12 @@ typedef struct {
     cJSON *keyspaces;
     GHashTable *by_name; /* of fitted_space, or NULL for one of the scenario's own */
     GPtrArray *spaces;
+    double requests, ru; /* of all tenants, with a key */
 
     /* The first keyspace that was fitted to each sampled key. */
     key_index claimed;
     VECTOR(guint) claimants;
 } key_fitter;
-
-/* Some of one tenant's keys, busiest first. */
-typedef struct {
-    const key_count *first, *end;
-    double requests;
-} key_range;
 
 static key_statistics statistics_of(const census *c, key_range keys) {
     key_statistics seen = {.requests = keys.requests};
@@ -114,6 +116,13 @@ static const char *find_shared_space(const key_fitter *f, key_range keys, double
     return meeting <= 2 * space->meeting && space->meeting <= 2 * meeting ? space->name : NULL;
 }
 
+/* None where the keys are hit too rarely to show an unevenness that is more than chance. */
+static int names_to_try(const key_fitter *f, key_statistics seen) {
+    double unevenness = seen.requests * sqrt(seen.meeting) / f->requests;
+    if (seen.requests * seen.meeting <= 1 || unevenness < NOTABLE_UNEVENNESS) return 1;
+    return (int)MIN(NAMES_MAX, NAMES_PER_UNEVENNESS * unevenness);
+}
+
 static const char *fit_rest(key_fitter *f, key_range keys, const char *tenant) {
     key_statistics seen = statistics_of(f->census, keys);
     const char *shared = find_shared_space(f, keys, seen.meeting);
@@ -128,7 +137,10 @@ static const char *fit_rest(key_fitter *f, key_range keys, const char *tenant) {
     do {
         g_string_append(name, "_keys");
     } while (g_hash_table_contains(f->by_name, name->str));
-    return add_space(f, name->str, zipf_fit(seen), seen.meeting)->name;
+    zipf_shape shape = zipf_fit(seen);
+    g_autofree char *placed = name_fit(name->str, names_to_try(f, seen), shape, keys);
+    bool is_free = !g_hash_table_contains(f->by_name, placed);
+    return add_space(f, is_free ? placed : name->str, shape, seen.meeting)->name;
 }
 
 static tenant_keys fit_tenant(key_fitter *f, const tenant_spec *tenant, size_t hot_max) {
@@ -140,7 +152,8 @@ static tenant_keys fit_tenant(key_fitter *f, const tenant_spec *tenant, size_t h
     tenant_keys out = {.keyspace = find_ranked_space(f, keys)};
     for (; !out.keyspace && keys.first < keys.end && out.hot_count < hot_max; out.hot_count++) {
         double least = keys.first->requests >= HOT_REQUESTS ? HOT_SHARE : PLAINLY_HOT_SHARE;
-        if (keys.first->ru < least * c->ru[index]) break;
+        if (keys.first->ru < least * (out.hot_count < OWN_HOT_KEYS_MAX ? c->ru[index] : f->ru))
+            break;
         keys.requests -= keys.first++->requests;
     }
     if (!out.keyspace && keys.first < keys.end) out.keyspace = fit_rest(f, keys, tenant->name);
@@ -161,6 +174,10 @@ tenant_keys *key_fit(const census *c, const scenario *s, const trace *recorded, 
         g_hash_table_insert(by_name, own->string, NULL);
     }
     key_fitter f = {c, recorded, keyspaces, by_name, .spaces = spaces};
+    for (size_t i = 0; i < s->tenant_count; i++) {
+        f.requests += c->requests[i];
+        f.ru += c->ru[i];
+    }
     g_autofree tenant_spec **order = g_memdup2(s->tenants, s->tenant_count * sizeof *order);
     g_qsort_with_data(order, (gint)s->tenant_count, sizeof *order, by_requests, c->requests);
     tenant_keys *all = g_new0(tenant_keys, s->tenant_count);

@@ -67,7 +67,7 @@ static double joining_loss(const rate_piece *a, const rate_piece *b, double star
 
 static bool are_alike(const rate_piece *a, const rate_piece *b, double start_s) {
     double first = a->sum / (a->end_s - start_s), second = b->sum / (b->end_s - a->end_s);
-    return fabs(first - second) <= ALIKE * MAX(first, second);
+    return a->zone == b->zone && fabs(first - second) <= ALIKE * MAX(first, second);
 }
 
 /* Joins neighbours that lose no more than `loss_max`, or if that is NAN those that are alike. */

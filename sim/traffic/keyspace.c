@@ -29,7 +29,7 @@ double zipf_sum(double exponent, double after, double last) {
     return sum + area - exponent / 24 * (pow(a, -exponent - 1) - pow(b, -exponent - 1));
 }
 
-static uint64_t *hash_ranks(const char *stem, size_t count) {
+uint64_t *keyspace_positions(const char *stem, size_t count) {
     uint64_t *positions = g_new(uint64_t, count);
     g_autoptr(GString) text = g_string_new(stem);
     size_t digits = text->len;
@@ -54,7 +54,7 @@ static placed_keys *place(const char *stem, double zipf, double after_rank, size
     unsigned bits = g_bit_storage(count / 4);
     size_t buckets = (size_t)1 << bits;
     placed->shift = 62 - bits;
-    uint64_t *positions = hash_ranks(stem, count);
+    uint64_t *positions = keyspace_positions(stem, count);
     uint32_t *starts = placed->starts = g_new0(uint32_t, buckets + 1);
     placed_key *keys = placed->keys = g_new0(placed_key, count + 1);
     for (size_t i = 0; i < count; i++) starts[positions[i] >> placed->shift]++;

@@ -9,6 +9,9 @@ enum { PLACED_KEYS_MAX = 1 << 24 };
 /* The sum of r^-exponent over the ranks above `after`, up to `last`, in constant time. */
 double zipf_sum(double exponent, double after, double last);
 
+/* Where the keys of rank 1 to `count` lie, each the text `stem` and its rank. For g_free. */
+uint64_t *keyspace_positions(const char *stem, size_t count);
+
 /* The keys of rank 1 to `count`, hashed. */
 typedef struct placed_keys placed_keys;
 

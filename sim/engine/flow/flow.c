@@ -39,6 +39,7 @@ static void stop(void *self) {
     vector_free(f->rows);
     vector_free(f->edges);
     vector_free(f->bursts);
+    vector_free(f->unmatched);
     g_free(f->containers);
     g_free(f);
 }
@@ -75,6 +76,7 @@ static void open_minute(void *self) {
         offer_minute(f, x);
         bool unsteady = flow_is_unsteady(f, x);
         if (unsteady) senders_open_minute(x);
+        if (unsteady) stand_ins_draw(f, x);
         if (unsteady && !x->stepping) stepping_warm_up(f, x);
         if (!unsteady && x->stepping) {
             senders_end(f, x);
@@ -134,6 +136,7 @@ static void make(const flow *f, flow_container *x) {
     grouping_start(&x->groups, f->world, c);
     bundling_start(&x->bundles, f->world, c);
     if (x->bundles.gate_rules) group_make_whole(&x->gate, c);
+    x->gate.stands_for = 1;
     x->routes = g_new0(flow_route, c->routes.count);
     x->surveyed = g_new0(moments, c->sources.count);
     x->heat.step = SIZE_MAX;

@@ -34,6 +34,7 @@ typedef struct {
     bool brief;          /* that stretch is short, and notably unlike its neighbours */
     bool restless;       /* its rate has changed much within a short stretch */
     sender *sender;
+    double offered_per_s;     /* the rate that the bundles were last given while stepping */
     double requests, portion; /* in the open minute; its part of the sender's counts */
     double pending;           /* in the sample stations */
 } flow_route;
@@ -68,6 +69,7 @@ typedef struct {
 
     int64_t clock_s; /* the seconds before this are served */
     bool stepping;
+    bool offers_a_second; /* the bundles hold the rates of one, and not the mean of the minute */
     int64_t step_until_s, brief_until_s;
     double stepped_s, full_effort_s;
     double busiest_second_ru; /* expected, in a stepped minute */
@@ -89,6 +91,7 @@ typedef struct {
     rng draws;
     VECTOR(partition_row) rows;
     VECTOR(double) edges, bursts;
+    VECTOR(group *) unmatched;
 } flow;
 
 /* ---- weigh.c */
@@ -122,8 +125,9 @@ void steady_list_rows(flow *f, flow_container *x, const group *g, stage at, doub
 /* Gives the sending routes their senders for the open minute. */
 void senders_open_minute(flow_container *x);
 
-/* Sets every rate to that of the second that starts at `time_s`. */
-void senders_offer(const flow *f, flow_container *x, span *minute, int64_t time_s);
+/* Sets every rate to that of the second that starts at `time_s`. False if the bundles were left as
+ * they were, since no rate has moved. */
+bool senders_offer(const flow *f, flow_container *x, span *minute, int64_t time_s);
 void senders_end_second(flow_container *x, bool gated);
 
 /* Lets jobs and retry budgets react to the minute so far. */
@@ -161,6 +165,16 @@ void replicas_split(flow *f, flow_container *x, const group *parent, uint32_t id
 void replicas_set_limits(flow_container *x, int64_t now_s);
 void replicas_restart_counts(flow_container *x, int64_t now_s);
 void replicas_drop(flow_container *x);
+void replicas_drop_group(group *g);
+bool replicas_are_at_their_fewest(const flow_container *x);
+
+/* ---- stand_ins.c */
+
+/* Sets each group's `stand_in` for the open minute. */
+void stand_ins_draw(flow *f, flow_container *x);
+
+/* Sets each group's `stands_for` as the groups are now. */
+void stand_ins_count(flow_container *x);
 
 /* ---- report.c */
 

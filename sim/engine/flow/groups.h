@@ -35,6 +35,8 @@ typedef struct group {
      */
     double spike_ru, scaled_ru_per_s, interval_ru;
     struct replicas *replicas;
+    struct group *stand_in; /* steps in its place, or NULL */
+    double stands_for;      /* the partitions that its stations speak for; 0 with a stand-in */
 } group;
 
 struct seat {

@@ -8,10 +8,18 @@ static const double REPLICAS_MAX = 128;
 /* One station would be far noisier than the many partitions of a large group together. */
 static const double REPLICAS_OF_MANY_MIN = 8;
 
+static double effort(const flow_container *x) {
+    return REPLICAS_MAX * fmin(1, x->full_effort_s / fmax(x->stepped_s, 1));
+}
+
+bool replicas_are_at_their_fewest(const flow_container *x) {
+    return effort(x) < REPLICAS_OF_MANY_MIN;
+}
+
 static size_t wanted(const flow_container *x, const group *g) {
-    double effort = REPLICAS_MAX * fmin(1, x->full_effort_s / fmax(x->stepped_s, 1));
-    effort = fmax(effort, fmin(REPLICAS_OF_MANY_MIN, (double)g->members.count));
-    return (size_t)fmax(1, ceil(effort * fmin(g->weight, 1)));
+    double own = fmax((double)g->members.count, 1), partitions = fmax(g->stands_for, own);
+    double in_all = fmax(effort(x), fmin(REPLICAS_OF_MANY_MIN, partitions));
+    return (size_t)fmax(1, ceil(in_all * fmin(g->weight * partitions / own, 1)));
 }
 
 static station *fresh_station(const flow_container *x, const group *g, int64_t now_s) {
@@ -108,7 +116,7 @@ void replicas_set_limits(flow_container *x, int64_t now_s) {
     }
 }
 
-static void drop(group *g) {
+void replicas_drop_group(group *g) {
     struct replicas *own = g->replicas;
     if (!own) return;
     for (size_t i = 0; i < own->stations.count; i++) station_free(own->stations.at[i]);
@@ -129,11 +137,11 @@ void replicas_restart_counts(flow_container *x, int64_t now_s) {
         }
         own->rows.count = 0;
         index_clear(&own->row_index);
-        if (!needed || (g != &x->gate && g->members.count == 0)) drop(g);
+        if (!needed || (g != &x->gate && g->members.count == 0)) replicas_drop_group(g);
     }
 }
 
 void replicas_drop(flow_container *x) {
     group *g;
-    for (size_t n = 0; (g = nth_group(x, n)); n++) drop(g);
+    for (size_t n = 0; (g = nth_group(x, n)); n++) replicas_drop_group(g);
 }

@@ -146,7 +146,8 @@ static void report_demand(const flow *f, flow_container *x) {
     report_heat(f, x, worst, minute, scale);
 }
 
-static void give_evidence(flow *f, const flow_container *x, const group *g, double minutes) {
+static void give_evidence(flow *f, const flow_container *x, const group *g, double partitions,
+                          double minutes) {
     const store *s = &x->container->store;
     bool gate = g == &x->gate;
     uint32_t id = gate ? x->groups.live.at[0]->members.at[0] : g->members.at[0];
@@ -155,7 +156,7 @@ static void give_evidence(flow *f, const flow_container *x, const group *g, doub
                                  .low = gate ? 0 : s->partitions.at[id].low,
                                  .high = gate ? POSITION_END : s->partitions.at[id].high,
                                  .limit_ru_per_s = g->limit_ru_per_s,
-                                 .partitions = (double)MAX(g->members.count, 1),
+                                 .partitions = partitions,
                                  .minutes = minutes,
                                  .rows = f->rows.at,
                                  .row_count = f->rows.count};
@@ -166,7 +167,7 @@ static void give_evidence(flow *f, const flow_container *x, const group *g, doub
 static void report_stepped(flow *f, flow_container *x, const group *g) {
     if (!g->replicas || g->replicas->rows.count == 0) return;
     stepping_list_rows(f, x, g);
-    give_evidence(f, x, g, 1);
+    give_evidence(f, x, g, g->stands_for, 1);
 }
 
 static void report_steady(flow *f, flow_container *x) {
@@ -182,7 +183,7 @@ static void report_steady(flow *f, flow_container *x) {
         const group *g = gate ? &x->gate : x->groups.live.at[i];
         if (!g->contested || (gate && !flow_has_gate(x))) continue;
         steady_list_rows(f, x, g, gate ? GATE_STAGE : PARTITION_STAGE, x->unshown_minutes);
-        give_evidence(f, x, g, x->unshown_minutes);
+        give_evidence(f, x, g, (double)MAX(g->members.count, 1), x->unshown_minutes);
     }
     x->unshown_minutes = 0;
 }

@@ -4,6 +4,9 @@
 /* With more routes than this, merging the steady ones saves much time. */
 enum { UNMERGED_ROUTES_MAX = 8 };
 
+/* Groups are not weighed again for a smaller change of a rate than this. */
+static const double UNMOVED_SHARE = 1e-4;
+
 /* How fast the gate learns what the partitions refuse. */
 static const double KEPT_GAIN = 0.3;
 
@@ -29,6 +32,7 @@ void senders_open_minute(flow_container *x) {
     const container *c = x->container;
     if (!x->senders) x->senders = g_new0(sender, c->routes.count + x->bundles.bundles.count);
     while (x->speaking.count) x->speaking.at[--x->speaking.count]->speaking = false;
+    x->offers_a_second = false;
     for (size_t i = 0; i < c->sending.count; i++) {
         const route *r = &c->routes.at[c->sending.at[i]];
         flow_route *own = &x->routes[r->client.id];
@@ -54,7 +58,7 @@ static void set_rate(sender *s) {
     s->requests += s->requests_per_s;
 }
 
-void senders_offer(const flow *f, flow_container *x, span *minute, int64_t time_s) {
+bool senders_offer(const flow *f, flow_container *x, span *minute, int64_t time_s) {
     const world *w = f->world;
     const container *c = x->container;
     minute->from_s = (double)time_s;
@@ -62,6 +66,7 @@ void senders_offer(const flow *f, flow_container *x, span *minute, int64_t time_
     vector_reserve(x->rates, c->sending.count);
     for (size_t i = 0; i < x->speaking.count; i++) x->speaking.at[i]->offered = (moments){0};
     double ru = 0;
+    bool moved = !x->offers_a_second;
     for (size_t i = 0; i < c->sending.count; i++) {
         const route *r = &c->routes.at[c->sending.at[i]];
         const feed *from = &w->traffic->feeds.at[r->stream->feed];
@@ -69,10 +74,18 @@ void senders_offer(const flow *f, flow_container *x, span *minute, int64_t time_
         moments own = moments_of_requests(x->rates.at[i], r->ru, from->burstiness);
         moments_add(&x->routes[r->client.id].sender->offered, &own, 1);
         ru += own.ru;
+        double before = x->routes[r->client.id].offered_per_s;
+        moved |= fabs(x->rates.at[i] - before) > UNMOVED_SHARE * before;
     }
     for (size_t i = 0; i < x->speaking.count; i++) set_rate(x->speaking.at[i]);
     x->busiest_second_ru = MAX(x->busiest_second_ru, ru);
+    if (!moved) return false;
+    x->offers_a_second = true;
+    for (size_t i = 0; i < c->sending.count; i++) {
+        x->routes[c->sending.at[i]].offered_per_s = x->rates.at[i];
+    }
     bundling_offer(&x->bundles, w, x->rates.at);
+    return true;
 }
 
 void senders_end_second(flow_container *x, bool gated) {

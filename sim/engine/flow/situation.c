@@ -215,6 +215,8 @@ uint64_t situation_shape(const situation *s) {
     double share_steps = SHARE_STEPS * fmin(1, sqrt(FINE_LANES_MAX / (double)s->lanes.count));
     uint64_t shape =
         index_pair(s->alone, s->absolute ? step_of(log2(s->limit_ru_per_s), LIMIT_STEPS) : 0);
+    /* Each cost is taken against the first, so that a change of the limit moves one term. */
+    double first_ru = 0;
     for (const lane *l = s->lanes.at; l < s->lanes.at + s->lanes.count; l++) {
         const moments *m = &l->offered;
         const double *give_up = l->client->give_up_chance;
@@ -224,10 +226,14 @@ uint64_t situation_shape(const situation *s) {
         if (m->ru <= 0) continue;
         double cost_ru = m->ru_squared / m->ru;
         shape = index_pair(shape, step_of(sqrt(m->ru / all_ru), share_steps));
-        shape = index_pair(shape, step_of(log2(cost_ru / s->limit_ru_per_s), COST_STEPS));
+        shape = index_pair(
+            shape, step_of(log2(cost_ru / (first_ru ? first_ru : s->limit_ru_per_s)), COST_STEPS));
+        if (!first_ru) first_ru = cost_ru;
         shape = index_pair(shape, step_of(log2(l->ru_cubed / m->ru_squared / cost_ru), SKEW_STEPS));
-        shape =
-            index_pair(shape, step_of(log2(1 + m->burst_variance / m->ru_squared), BURST_STEPS));
+        /* A feed's own burstiness is the same at any load. */
+        double bursts = l->own_bursts ? m->burst_variance / (m->ru * m->ru)
+                                      : 1 + m->burst_variance / m->ru_squared;
+        shape = index_pair(shape, bursts > 0 ? step_of(log2(bursts), BURST_STEPS) : 0);
     }
     return shape;
 }

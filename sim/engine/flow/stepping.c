@@ -59,7 +59,7 @@ static void draw_arrivals(turn *t) {
         size_t atoms = s->requests_per_s > 0 ? find_atoms(t, s->source) : 0;
         if (atoms == 0) continue;
         double mean = s->requests_per_s * f->edges.at[atoms];
-        s->sampled[t->at].expected += mean * (double)MAX(t->group->members.count, 1);
+        s->sampled[t->at].expected += mean * t->group->stands_for;
         t->client = &s->clients[t->at];
         t->ru = s->ru * (t->at == GATE_STAGE ? s->kept : 1);
         for (size_t n = 0; n < own->stations.count; n++) {
@@ -104,7 +104,7 @@ static bool step_group(turn *t) {
     replicas_provide(t->container, g, t->now_s);
     draw_arrivals(t);
     struct replicas *own = g->replicas;
-    double partitions_each = (double)MAX(g->members.count, 1) / (double)own->stations.count;
+    double partitions_each = g->stands_for / (double)own->stations.count;
     own->busy = false;
     for (size_t n = 0; n < own->stations.count; n++) {
         station *s = own->stations.at[n];
@@ -134,8 +134,11 @@ static void note_spike(group *g, int64_t now_s) {
 }
 
 static void step_second(flow *f, flow_container *x, span *minute, int64_t now_s, bool counted) {
-    senders_offer(f, x, minute, now_s);
-    flow_weigh(x);
+    bool moved = senders_offer(f, x, minute, now_s);
+    if (moved || x->resized) {
+        flow_weigh(x);
+        stand_ins_count(x);
+    }
     turn t = {f, x, &x->gate, GATE_STAGE, now_s, .counted = counted};
     bool gated = flow_has_gate(x) && step_group(&t), stepped = gated;
     for (size_t i = 0; gated && i < x->speaking.count; i++) pass_gate(x, x->speaking.at[i]);
@@ -143,7 +146,7 @@ static void step_second(flow *f, flow_container *x, span *minute, int64_t now_s,
     for (size_t i = 0; i < x->groups.live.count; i++) {
         t.group = x->groups.live.at[i];
         note_spike(t.group, now_s);
-        stepped |= step_group(&t);
+        stepped |= t.group->stands_for > 0 && step_group(&t);
     }
     if (!stepped) return;
     senders_end_second(x, gated);

@@ -64,8 +64,9 @@ double rules_key_threshold_ru(const ts_class *rules, double limit_ru_per_s) {
 void source_use_add(source_use *use, const client *c, double rate, double burstiness, double ru) {
     use->ru_per_s += rate * ru;
     use->ru_squared_per_s += rate * ru * ru;
-    use->attempts_per_s +=
-        rate * (1 + 3 * burstiness) * (1 + (double)MIN(c->retries, c->timeout_s));
+    double attempts = rate * (1 + 3 * burstiness) * (1 + (double)MIN(c->retries, c->timeout_s));
+    use->asked_ru_per_s += attempts * ru;
+    use->asked_ru_squared_per_s += attempts * ru * ru;
     use->dearest_ru = MAX(use->dearest_ru, ru);
     if (!use->rules || rules_key_threshold_ru(c->rules, TS_PARTITION_MAX_RU_PER_S) <
                            rules_key_threshold_ru(use->rules, TS_PARTITION_MAX_RU_PER_S)) {
@@ -79,8 +80,13 @@ static double share_of(const key_source *s, double rank) {
 
 static bool needs_name(double share, const source_use *use, double limit_ru_per_s) {
     if (share * use->ru_per_s >= NOTABLE_SHARE_OF_LIMIT * limit_ru_per_s) return true;
-    double free_attempts = rules_key_threshold_ru(use->rules, limit_ru_per_s) / use->dearest_ru;
-    double attempts = share * use->attempts_per_s;
+    /* A key's RU in a second are taken as a steady part and a Poisson number of the dearest
+     * attempts, with the true mean and variance. */
+    double attempts = share * use->asked_ru_squared_per_s / (use->dearest_ru * use->dearest_ru);
+    double steady_ru = share * use->asked_ru_per_s - attempts * use->dearest_ru;
+    double free_ru = rules_key_threshold_ru(use->rules, limit_ru_per_s) - steady_ru + RU_EPSILON;
+    if (free_ru < 0) return true;
+    double free_attempts = free_ru / use->dearest_ru;
     if (!(free_attempts < 10 * attempts + 10) || attempts <= 0) return false;
     if (free_attempts > 1000) return free_attempts < attempts + 3.5 * sqrt(attempts);
     return attempts > free_attempts + 1 ||

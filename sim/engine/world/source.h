@@ -33,7 +33,8 @@ void source_clear(key_source *s);
 /* The most that a container's traffic asks of a source, which decides how finely it is known. */
 typedef struct {
     double ru_per_s, ru_squared_per_s;
-    double attempts_per_s, dearest_ru; /* with bursts and retries */
+    double asked_ru_per_s, asked_ru_squared_per_s; /* with bursts and retries */
+    double dearest_ru;
     const ts_class *rules;
 } source_use;
 

@@ -32,6 +32,15 @@ START_TEST(a_saved_form_gives_the_clean_rows) {
     assert_rows(SAVED_FORMS[_i], "", CLEAN_ROWS);
 }
 
+START_TEST(day_numbers_are_not_taken_for_seconds) {
+    const char *text = "time,tenant,key,ru\n46095.3750115741,a,k1,2.5\n"
+                       "46095.3750231481,b,k2,1200.75\n46095.3750231481,a,k1,3\n";
+    assert_refused(text, "", "line 2", "trace.time_unit to d or s");
+    assert_rows(text, ", 'time_unit': 'd'", CLEAN_ROWS);
+    assert_rows("time,tenant,key,ru\n46095.5,a,k1,2.5\n46096,b,k2,1200.75\n46096.125,a,k1,3\n", "",
+                CLEAN_ROWS);
+}
+
 static const char *const SPELLINGS[] = {"2026-01-15T21:05:07Z",
                                         "2026-01-15 21:05:07.9799600",
                                         "2026-01-16T02:35:07+05:30",
@@ -242,6 +251,7 @@ START_TEST(no_row_is_lost_in_a_long_file) {
 #define ADD_EACH(test, cases) tcase_add_loop_test(tests, test, 0, G_N_ELEMENTS(cases))
 
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, day_numbers_are_not_taken_for_seconds);
     ADD_EACH(a_saved_form_gives_the_clean_rows, SAVED_FORMS);
     ADD_EACH(a_spelling_gives_the_same_instant, SPELLINGS);
     ADD_EACH(a_fault_is_named_with_its_line, FAULTS);

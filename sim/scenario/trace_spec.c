@@ -1,6 +1,7 @@
 #include "scenario/trace_spec.h"
 
 #include "base/units.h"
+#include <math.h>
 
 static const char *const TIME_UNITS[] = {"auto", "s", "ms", "us", "ns", "m", "h", "d", NULL};
 static const char *const DATE_ORDERS[] = {"auto", "mdy", "dmy", NULL};
@@ -13,7 +14,9 @@ static const char *const BAD_ROW_ANSWERS[] = {"stop", "skip", NULL};
 double trace_spec_seconds(int time_unit, double time) {
     static const double SECONDS[] = {1, 1, 1, 1, 1, MINUTE_S, HOUR_S, DAY_S};
     static const double PARTS[] = {1, 1, 1e3, 1e6, 1e9, 1, 1, 1};
-    return time * SECONDS[time_unit] / PARTS[time_unit];
+    double seconds = time * SECONDS[time_unit] / PARTS[time_unit];
+    /* A whole second is no round fraction of a day, and may be written as a hair less. */
+    return SECONDS[time_unit] > 1 ? round(seconds * 1e3) / 1e3 : seconds;
 }
 
 #define COLUMN(name, role, text) [role] = {name, TS_TEXT, (role) * sizeof(char *), .help = (text)}

@@ -208,6 +208,7 @@ static void note_row(intake *in, const draft *d) {
         tally->cosmos_status_only += !cells[ROLE_KEY].length && cells[ROLE_STATUS].length;
     }
     row_place here = {d->out.second, in->file, in->text->line};
+    tally->longest_time_bytes = MAX(tally->longest_time_bytes, cells[ROLE_TIME].length);
     if (here.second < tally->earliest.second) tally->earliest = here;
     if (here.second > tally->latest.second) tally->latest = here;
 }

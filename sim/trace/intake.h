@@ -22,6 +22,7 @@ typedef struct {
     double requests; /* in the rows that are spooled */
     char *first_skipped;
     row_place earliest, latest;
+    size_t longest_time_bytes;
 } row_tally;
 
 /* A row as it is being read, and then while its key waits to be hashed. */

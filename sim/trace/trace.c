@@ -94,6 +94,20 @@ static bool check_rows(const row_tally *tally, const char *path, GError **error)
     return true;
 }
 
+/* A spreadsheet counts days from 1900, and saves that number where a cell has lost its format. */
+static bool check_day_numbers(const intake *in, GError **error) {
+    enum { YEAR_2010 = 40179, YEAR_2050 = 54789, DAYS_MAX = 100 };
+    row_place earliest = in->tally.earliest, latest = in->tally.latest;
+    bool could_be = in->spec->time_unit == TIME_UNIT_AUTO && earliest.second >= YEAR_2010 &&
+                    latest.second < MIN(YEAR_2050, earliest.second + DAYS_MAX) &&
+                    in->tally.longest_time_bytes >= strlen("46095.37501");
+    return !could_be ||
+           fail_input(error,
+                      "%s: line %zu: the time is ambiguous: it could be a spreadsheet's "
+                      "day number or seconds; set trace.time_unit to d or s",
+                      earliest.file, earliest.line);
+}
+
 static bool find_interval(trace *t, GError **error) {
     intake *in = &t->in;
     series_sort(&in->samples);
@@ -141,8 +155,9 @@ static bool load(trace *t, scenario *s, GError **error) {
     g_autoptr(GPtrArray) paths = check_settings(s, error) ? trace_files(s, error) : NULL;
     if (!paths || !read_rows(in, paths, error)) return false;
     const char *name = paths->len == 1 ? paths->pdata[0] : s->origin;
-    if (!check_rows(&in->tally, name, error) || !find_interval(t, error) ||
-        !lay_out_time(t, s, error) || !roster_join(&in->tenants, s, error) ||
+    if (!check_rows(&in->tally, name, error) || !check_day_numbers(in, error) ||
+        !find_interval(t, error) || !lay_out_time(t, s, error) ||
+        !roster_join(&in->tenants, s, error) ||
         !series_apply(&in->samples, &in->tenants, &t->time, s, &t->of_series, error)) {
         return false;
     }

@@ -175,8 +175,17 @@ START_TEST(the_standard_answers_match_arithmetic) {
     ck_assert_double_eq(test_number(apart, "containers.tiny.least.value"), 400);
     assert_between(test_number(apart, "tenants.log.in.room"), 0.96 * 5800 / 4000, 5800 / 4000.0);
     ck_assert(cJSON_IsNull(json_get(apart, "move_out")));
-    g_auto(test_outcome) text = test_shell("tenantsim plan s.json --probes 1 --model phase1");
+    g_auto(test_outcome) text = test_shell("tenantsim plan s.json --probes 1 --model phase1 -j2");
     assert_contains(text.out, "move export out of shared");
+}
+
+/* QoS leaves it 6,000 RU/s, and it starves once over half of what it sends fails. */
+START_TEST(an_offline_tenant_has_room_until_it_starves) {
+    write_scenario("{'duration': '10m', 'tenants': {'app': {'rate': 4000},"
+                   " 'export': {'tier': 'offline', 'rate': 4000, 'retries': 0}},"
+                   " 'models': {'phase1': {'throughput': 10000, 'partitions': 1, 'qos': true}}}");
+    g_autoptr(cJSON) answer = plan(0, "--probes 1");
+    assert_between(test_number(answer, "models.phase1.tenants.export.room"), 2.9, 3.02);
 }
 END_TEST
 
@@ -239,6 +248,7 @@ START_TEST(the_search_ends_within_one_percent_in_few_steps) {
 END_TEST
 
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, an_offline_tenant_has_room_until_it_starves);
     tcase_add_test(tests, the_least_throughput_covers_chance_peaks);
     tcase_add_test(tests, capacity_stays_at_its_first_size_while_traffic_grows);
     tcase_add_test(tests, it_looks_past_an_uneven_split_and_reports_the_gap);

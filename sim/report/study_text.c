@@ -144,7 +144,7 @@ static void add_rooms(document *d, const cJSON *model) {
         g_auto(GStrv) sentences = g_strsplit(reason ? reason : "nothing gave way", ". ", 2);
         table_row(table, t->string);
         table_cell(table, isnan(room) ? "none" : times);
-        table_cell(table, isnan(room) ? "unsafe even without its traffic" : sentences[0]);
+        table_cell(table, isnan(room) ? "unsafe even at 1% of its traffic" : sentences[0]);
     }
     double left_out = json_number(model, "tenants_left_out");
     if (left_out > 0) {

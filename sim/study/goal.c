@@ -61,6 +61,17 @@ static char *over_threshold(const cJSON *scenario, const cJSON *model, const cJS
     return NULL;
 }
 
+static char *starving(const cJSON *model, const cJSON *tenant) {
+    return cJSON_IsTrue(json_get(tenant, "starved"))
+               ? g_strdup_printf("in %s, %s starves", model->string, tenant->string)
+               : NULL;
+}
+
+char *goal_starved(const cJSON *result, const char *tenant) {
+    const cJSON *model = json_get(result, "models")->child;
+    return starving(model, json_get(json_get(model, "tenants"), tenant));
+}
+
 static char *unsafe_model(const cJSON *scenario, const cJSON *model, const char *container) {
     char *reason = first_incident(model, container);
     const cJSON *starved = NULL;
@@ -72,8 +83,7 @@ static char *unsafe_model(const cJSON *scenario, const cJSON *model, const char 
         interactive = true;
         reason = over_threshold(scenario, model, t);
     }
-    if (reason || !container || interactive || !starved) return reason;
-    return g_strdup_printf("in %s, %s starves", model->string, starved->string);
+    return reason || !container || interactive ? reason : starving(model, starved);
 }
 
 char *goal_unsafe(const cJSON *result, const char *container) {

@@ -11,7 +11,8 @@
 #include <math.h>
 
 enum { BUSIEST = 12, ROOM_BUDGET = 14 };
-static const double SCALE_MAX = 1e9, ROOM_MAX = 1e6;
+/* A tenant cut to almost nothing escapes its SEV only by sending too little to fail. */
+static const double SCALE_MAX = 1e9, ROOM_MIN = 0.01, ROOM_MAX = 1e6;
 
 typedef VECTOR(const cJSON *) node_list;
 
@@ -96,8 +97,10 @@ static void ask_rooms(model_plan *p) {
         double scale = json_number(own, "scale") > 0 ? json_number(own, "scale") : 1;
         p->rooms[i] = (question){g_strdup_printf("tenants.%s.scale", tenant->string),
                                  .container = has_moves(p) ? NULL : json_text(tenant, "container"),
-                                 .search = {SEARCH_GREATEST, 0, fmin(SCALE_MAX, scale * ROOM_MAX),
-                                            scale, .budget = budget(p, ROOM_BUDGET)}};
+                                 .tenant = tenant->string,
+                                 .search = {SEARCH_GREATEST, scale * ROOM_MIN,
+                                            fmin(SCALE_MAX, scale * ROOM_MAX), scale,
+                                            .budget = budget(p, ROOM_BUDGET)}};
     }
 }
 

@@ -59,6 +59,7 @@ static bool try_seed(void *context, size_t index, const run_request *request, GE
         unsigned kind = 0;
         char *reason = a->q->by_expect ? goal_unmet_expectation(result, &kind)
                                        : goal_unsafe(result, a->q->container);
+        if (!reason && a->q->tenant) reason = goal_starved(result, a->q->tenant);
         any_holds |= !reason;
         if (!reason) continue;
         g_free(a->found.reason);

@@ -8,6 +8,7 @@ typedef struct {
     char *path;
     bool by_expect;        /* or else by goal_unsafe */
     const char *container; /* the only one that counts, or NULL */
+    const char *tenant;    /* one that must not starve either, or NULL */
     search search;
 
     /* For a throughput: the stated count, if any, which then rises to what a value needs. */

@@ -69,6 +69,7 @@ START_TEST(broken_json_names_its_place) {
 START_TEST(times_and_sizes_read_as_written) {
     double value;
     ck_assert(units_parse_time("1h30m", &value) && value == 5400);
+    ck_assert(units_parse_time("1 day 2 Hours", &value) && value == 93600);
     ck_assert(units_parse_time("1.1h", &value) && value == 3960);
     ck_assert(units_parse_time(" 90 ", &value) && value == 90);
     ck_assert(units_parse_size("500PB", &value) && value == 5e8);

@@ -8,9 +8,25 @@ typedef struct {
     double factor;
 } unit;
 
-static const unit TIME_UNITS[] = {{"ms", 1e-3},    {"s", 1},           {"sec", 1},
-                                  {"m", MINUTE_S}, {"min", 60.0},      {"h", HOUR_S},
-                                  {"d", DAY_S},    {"w", 7.0 * DAY_S}, {NULL, 0}};
+static const unit TIME_UNITS[] = {{"ms", 1e-3},
+                                  {"s", 1},
+                                  {"sec", 1},
+                                  {"second", 1},
+                                  {"seconds", 1},
+                                  {"m", MINUTE_S},
+                                  {"min", MINUTE_S},
+                                  {"minute", MINUTE_S},
+                                  {"minutes", MINUTE_S},
+                                  {"h", HOUR_S},
+                                  {"hour", HOUR_S},
+                                  {"hours", HOUR_S},
+                                  {"d", DAY_S},
+                                  {"day", DAY_S},
+                                  {"days", DAY_S},
+                                  {"w", 7.0 * DAY_S},
+                                  {"week", 7.0 * DAY_S},
+                                  {"weeks", 7.0 * DAY_S},
+                                  {NULL, 0}};
 static const unit SIZE_UNITS[] = {{"B", 1e-9}, {"KB", 1e-6}, {"MB", 1e-3}, {"GB", 1},
                                   {"TB", 1e3}, {"PB", 1e6},  {"EB", 1e9},  {NULL, 0}};
 

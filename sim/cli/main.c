@@ -35,6 +35,9 @@ static int dispatch(int argc, char **argv, GError **error) {
         return EXIT_BAD_INPUT;
     }
     const char *word = argv[1];
+    if (g_str_equal(word, "help") && argc > 2) {
+        return dispatch(3, (char *[]){argv[0], argv[2], (char[]){"--help"}, NULL}, error);
+    }
     if (g_str_equal(word, "--help") || g_str_equal(word, "-h") || g_str_equal(word, "help")) {
         print_help(stdout);
         return 0;

@@ -52,6 +52,17 @@ static void add_for_run(GOptionContext *context, shared_options *shared) {
     g_option_context_add_main_entries(context, entries, NULL);
 }
 
+/* GOption does not know -j4, which everyone types. */
+static char **spell_out_jobs(char **argv) {
+    char **words = g_strdupv(argv);
+    for (char **word = words; *word && !g_str_equal(*word, "--"); word++) {
+        if (!g_str_has_prefix(*word, "-j") || !g_ascii_isdigit((*word)[2])) continue;
+        g_autofree char *typed = *word;
+        *word = g_strconcat("--jobs=", typed + 2, NULL);
+    }
+    return words;
+}
+
 char **cli_parse(const command *c, const GOptionEntry *own, shared_options *shared, char **argv,
                  size_t least, size_t most, GError **error) {
     g_autofree char *program = g_strdup_printf("tenantsim %s", c->name);
@@ -67,7 +78,7 @@ char **cli_parse(const command *c, const GOptionEntry *own, shared_options *shar
         shared->command_line = g_string_free(line, false);
     }
     if (shared) add_shared(context, shared);
-    g_auto(GStrv) words = g_strdupv(argv);
+    g_auto(GStrv) words = spell_out_jobs(argv);
     if (!g_option_context_parse_strv(context, &words, error)) return NULL;
     g_autoptr(GStrvBuilder) rest = g_strv_builder_new();
     size_t count = 0;

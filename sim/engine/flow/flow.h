@@ -72,7 +72,8 @@ typedef struct {
     bool offers_a_second; /* the bundles hold the rates of one, and not the mean of the minute */
     int64_t step_until_s, brief_until_s;
     double stepped_s, full_effort_s;
-    double busiest_second_ru; /* expected, in a stepped minute */
+    double station_seconds, batches; /* that have been served while stepping */
+    double busiest_second_ru;        /* expected, in a stepped minute */
 
     bool throttled;                            /* in the open minute */
     double throttled_minutes, unshown_minutes; /* in a row; since the last evidence */

@@ -5,11 +5,16 @@
  * stepped each matters less to the totals, and their number falls in proportion. */
 static const double REPLICAS_MAX = 128;
 
+/* Stations that follow hundreds of keys are dear, so past this many batches a second they thin. */
+static const double USUAL_BATCHES = 40, DEAR_REPLICAS_MAX = 24;
+
 /* One station would be far noisier than the many partitions of a large group together. */
 static const double REPLICAS_OF_MANY_MIN = 8;
 
 static double effort(const flow_container *x) {
-    return REPLICAS_MAX * fmin(1, x->full_effort_s / fmax(x->stepped_s, 1));
+    double affordable = REPLICAS_MAX * USUAL_BATCHES * (1 + x->station_seconds) / (1 + x->batches);
+    return fmin(CLAMP(affordable, DEAR_REPLICAS_MAX, REPLICAS_MAX),
+                REPLICAS_MAX * x->full_effort_s / fmax(x->stepped_s, 1));
 }
 
 bool replicas_are_at_their_fewest(const flow_container *x) {

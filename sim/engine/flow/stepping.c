@@ -108,6 +108,8 @@ static bool step_group(turn *t) {
     own->busy = false;
     for (size_t n = 0; n < own->stations.count; n++) {
         station *s = own->stations.at[n];
+        t->container->station_seconds++;
+        t->container->batches += (double)s->batches.count;
         s->weight = t->counted ? partitions_each : 0;
         stations_serve(&t->flow->admission, &s, 1, t->now_s);
         take_counts(t, s, partitions_each);

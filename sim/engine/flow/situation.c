@@ -183,6 +183,12 @@ static void add_pressures(situation *s, const lane *own, const ts_budget *budget
     add_pressure(s, trimmed_ru / rate);
 }
 
+/* Whether the lane before has given this budget's pressures already. */
+static bool repeats(const situation *s, const lane *l, const ts_budget *budget) {
+    return l > s->lanes.at && l[-1].client->rules->priority == l->client->rules->priority &&
+           is_charged(l - 1, budget, l->key);
+}
+
 void situation_describe(situation *s, const bundling *b, const group *g, stage at) {
     s->limit_ru_per_s = g->limit_ru_per_s;
     s->alone = b->container->store.live_count == 1 && b->gate_rules;
@@ -193,12 +199,10 @@ void situation_describe(situation *s, const bundling *b, const group *g, stage a
     list_lanes(s, b, g, at);
     for (const lane *l = s->lanes.at; l < s->lanes.at + s->lanes.count; l++) {
         const ts_class *rules = l->client->rules;
-        bool repeats = l > s->lanes.at && rules->budget_count == 1 &&
-                       l[-1].client->rules->priority == rules->priority;
         for (const ts_budget *u = rules->budgets; u < rules->budgets + rules->budget_count; u++) {
             bool applies = u->scope == TS_PER_KEY
                                ? l->key != NO_KEY
-                               : !repeats && (u->scope == TS_PER_PARTITION || s->alone);
+                               : (u->scope == TS_PER_PARTITION || s->alone) && !repeats(s, l, u);
             if (applies) add_pressures(s, l, u);
         }
     }

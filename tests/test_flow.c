@@ -24,6 +24,27 @@ START_TEST(a_short_spike_in_a_quarter_is_kept) {
     assert_figure(result, "pending", 0, 0);
 }
 
+/* The limit passes 600 of 1,000 requests, wherever its tenant stands among the others. */
+START_TEST(a_rate_limit_holds_beside_other_tenants) {
+    g_autoptr(cJSON) result =
+        run_at(FLOW,
+               "'duration': '1d', 'tenants': {'other': {'rate': 500, 'retries': %d}, "
+               "'app': {'rate': 1000, 'rate_limit': 600, 'retries': 0}}, "
+               "'models': {'m': {'type': 'phase1', 'throughput': 20000, 'partitions': 4}}",
+               _i);
+    assert_figure(result, "tenants.app.failure_rate", 0.4, 0.005);
+    assert_figure(result, "tenants.other.throttled", 0, 0);
+}
+
+/* Without the budget these bursts are retried over three times as often, and hardly any fail. */
+START_TEST(a_retry_budget_holds_where_retries_would_succeed) {
+    g_autoptr(cJSON) result =
+        run_at(FLOW, "'duration': '1d', 'tenants': {'app': {'rate': 850, 'ru': 10, "
+                     "'burstiness': 0.5, 'retry_budget': 0.1}}, " ONE_PARTITION);
+    double requests = test_number(result, "models.m.requests");
+    assert_figure(result, "attempts", 1.1 * requests, 0.01 * requests);
+}
+
 /* E[max(N - 20, 0)] / 19 for a Poisson N of mean 19. */
 START_TEST(chance_peaks_are_kept) {
     g_autoptr(cJSON) result = run_at(FLOW, "'duration': '30d', 'tenants': {'app': {'rate': 19, "
@@ -111,6 +132,8 @@ START_TEST(auto_is_exact_where_that_is_cheap) {
 }
 
 void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, a_rate_limit_holds_beside_other_tenants, 0, 6);
+    tcase_add_test(tests, a_retry_budget_holds_where_retries_would_succeed);
     tcase_add_test(tests, a_short_spike_in_a_quarter_is_kept);
     tcase_add_test(tests, chance_peaks_are_kept);
     tcase_add_test(tests, bursts_are_kept);

@@ -23,6 +23,8 @@ typedef struct job {
 typedef struct {
     double retries_per_request, give_up_chance;
     double requests, wanted_retries; /* fading sums */
+    double give_up_aim, last_move;   /* before rounding, and how that last changed */
+    int halvings;                    /* of its moves */
     tally step;
     int64_t steered_s;
 } retry_budget;

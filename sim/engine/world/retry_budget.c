@@ -7,24 +7,31 @@ static const double MEMORY_S = 10;
 /* The chance of a retry moves in steps of 4%, so that flow meets the same value again. */
 enum { STEPS_PER_DOUBLING = 16 };
 
+/* Near full load a little giving up clears the whole backlog, and steps of a minute would swing
+ * between none and too much. So each turn shortens the moves, and going on lengthens them. */
+static double approach(retry_budget *b, double give_up_chance) {
+    enum { HALVINGS_MAX = 4 };
+    double move = give_up_chance - b->give_up_aim;
+    b->halvings += move * b->last_move < 0 ? 2 : -1;
+    b->halvings = CLAMP(b->halvings, 0, HALVINGS_MAX);
+    b->last_move = move;
+    return b->give_up_aim + ldexp(move, -b->halvings);
+}
+
 void retry_budget_steer(retry_budget *b, int64_t now_s) {
     if (now_s <= b->steered_s) return;
     double step_s = (double)(now_s - b->steered_s), kept = 1 - b->give_up_chance;
     const tally *step = &b->step;
     double wanted = kept > 0 ? (step->throttled - step->failed) / kept : step->throttled;
-    /* Over a long step retries have bred more retries, which a budget would have stopped. Under
-     * one, every refusal is either an allowed retry or a failure, and overload fixes the failures.
-     */
-    if (step_s > MEMORY_S && step->failed > 0) {
-        wanted = fmin(wanted, b->retries_per_request * step->requests + step->failed);
-    }
     double fade = exp(-step_s / MEMORY_S);
     b->requests = b->requests * fade + step->requests;
     b->wanted_retries = b->wanted_retries * fade + wanted;
     double allowed = b->retries_per_request * b->requests;
     kept = b->wanted_retries > allowed ? fmax(0, allowed) / b->wanted_retries : 1;
     if (b->retries_per_request == 0) kept = 0;
-    b->give_up_chance = 1 - exp2(round(log2(kept) * STEPS_PER_DOUBLING) / STEPS_PER_DOUBLING);
+    b->give_up_aim = step_s > MEMORY_S ? approach(b, 1 - kept) : 1 - kept;
+    b->give_up_chance =
+        1 - exp2(round(log2(1 - b->give_up_aim) * STEPS_PER_DOUBLING) / STEPS_PER_DOUBLING);
     b->step = (tally){0};
     b->steered_s = now_s;
 }

@@ -178,6 +178,15 @@ START_TEST(a_query_fails_with_any_of_its_partitions) {
     assert_figure(r, "tenants.a.failure_rate", 0.5, 0.03);
 }
 
+/* Each of two partitions refuses half of its pieces. */
+START_TEST(a_query_needs_each_of_its_partitions) {
+    g_autoptr(cJSON) r =
+        run_at(_i, "'duration': '10m', 'tenants': {'a': {'rate': 400, 'ru': 2.5, 'retries': 0, "
+                   "'operation': 'cross-partition-query'}}, "
+                   "'models': {'m': {'type': 'phase1', 'throughput': 1000, 'partitions': 2}}");
+    assert_figure(r, "tenants.a.failure_rate", 0.75, 0.01);
+}
+
 START_TEST(contradictions_are_refused) {
     assert_scenario_refused("'tenants': {'a': {'rate': 1, 'key': [1, 2, 3, 4]}}",
                             "tenants.a.key: must have 1 to 3 levels");
@@ -189,6 +198,7 @@ START_TEST(contradictions_are_refused) {
 }
 
 void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, a_query_needs_each_of_its_partitions, 0, BOTH);
     tcase_add_test(tests, the_hash_matches_the_sdks);
     tcase_add_test(tests, positions_keep_the_order_of_hierarchical_keys);
     tcase_add_loop_test(tests, a_number_is_hashed_as_a_number, 0, BOTH);

@@ -48,9 +48,9 @@ void fan_out_count(world *w, const route *r, const tally *pieces) {
 static double request_hazard(const route *r, double ended) {
     const route_state *state = r->state;
     double each = r->share / r->stream->share, hazard = each * state->hazard / ended;
-    double failures = each * tally_failure_rate(&state->pieces);
-    double worst = fmin(state->worst_failure_rate, failures);
     if (each < 2) return hazard;
+    double failures = each * tally_failure_rate(&state->pieces);
+    double worst = CLAMP(state->worst_failure_rate, failures / each, failures);
     return fmax(hazard, hazard_of(worst) + (each - 1) * hazard_of((failures - worst) / (each - 1)));
 }
 

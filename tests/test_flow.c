@@ -45,6 +45,56 @@ START_TEST(a_retry_budget_holds_where_retries_would_succeed) {
     assert_figure(result, "attempts", 1.1 * requests, 0.01 * requests);
 }
 
+/* Over a month most spikes are served by one group that stands in for the others. */
+START_TEST(a_frequent_spike_costs_the_same_each_time) {
+    const char *members =
+        "'keyspaces': {'k': {'keys': 1e6, 'zipf': 0.5}}, 'tenants': {'app': {"
+        "'keyspace': 'k', 'ru': 5, 'repeat': '30m', 'retries': 1, 'rate': [[100, 3e4], [100, 6e4], "
+        "[120, 6e4], [120, 3e4]]}}, 'models': {'m': {'type': 'phase1', 'throughput': 260000}}";
+    g_autoptr(cJSON) few = run_at(EXACT, "'duration': '5h', %s", members);
+    g_autoptr(cJSON) many = run_at(FLOW, "'duration': '30d', %s", members);
+    double failure_rate = test_number(few, "models.m.failure_rate");
+    ck_assert_double_gt(failure_rate, 0.002);
+    assert_figure(many, "failure_rate", failure_rate, 0.02 * failure_rate);
+}
+
+/* A minute has 1,140 requests, of which a share of 0.068 fails, give or take 0.015. So 1 in 5 is
+ * over a threshold of 0.08, though the mean never is. */
+START_TEST(chance_makes_bad_minutes_under_the_threshold) {
+    double minutes[BOTH];
+    for (int resolution = EXACT; resolution < BOTH; resolution++) {
+        g_autoptr(cJSON) result =
+            run_at(resolution, "'duration': '2d', 'tenants': {'app': {'rate': 19, 'ru': 500, "
+                               "'retries': 0, 'sev_threshold': 0.08}}, " ONE_PARTITION);
+        minutes[resolution] = test_number(result, "models.m.sev.tenant_minutes");
+    }
+    ck_assert_double_gt(minutes[EXACT], 400);
+    ck_assert_double_eq_tol(minutes[FLOW], minutes[EXACT], 0.2 * minutes[EXACT]);
+}
+
+/* Each day has 12 hours at 108%: an excess of 3,456 s of the limit, of which the bank pays 300. */
+START_TEST(a_long_overload_first_spends_the_burst_bank) {
+    g_autoptr(cJSON) result =
+        run_at(FLOW, "'duration': '10d', 'tenants': {'app': {'retries': 0, 'repeat': '1d', "
+                     "'rate': [['12h', 300], ['12h', 1080], ['1d', 1080]]}}, "
+                     "'models': {'m': {'type': 'phase1', 'throughput': 1000, 'burst': true}}");
+    assert_figure(result, "failed", 10 * (3456 - 300) * 1000.0, 0.02 * 3156e4);
+}
+
+#define HALF_BUCKET(scope)                                                                         \
+    "'duration': '1d', 'tenants': {'app': {'rate': 30000}}, 'models': {'m': {'type': 'phase1', "   \
+    "'capacity': 'autoscale', 'throughput': 40000, 'buckets': {'app': {'share': 0.5}}, "           \
+    "'bucket_scope': '" scope "'}}"
+
+START_TEST(autoscale_bills_only_what_a_bucket_lets_through) {
+    g_autoptr(cJSON) result =
+        run_at(FLOW, _i ? HALF_BUCKET("container") : HALF_BUCKET("partition"));
+    assert_figure(result, "cost.billed_ru_hours", 24 * 20000, 0.03 * 24 * 20000);
+    assert_figure(result, "normalized_ru", 0.5, 0.03);
+    ck_assert_str_eq(test_text(result, "models.m.sev.incidents.0.tenants.app.cause"),
+                     "under_provisioned");
+}
+
 /* E[max(N - 20, 0)] / 19 for a Poisson N of mean 19. */
 START_TEST(chance_peaks_are_kept) {
     g_autoptr(cJSON) result = run_at(FLOW, "'duration': '30d', 'tenants': {'app': {'rate': 19, "
@@ -132,6 +182,10 @@ START_TEST(auto_is_exact_where_that_is_cheap) {
 }
 
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, chance_makes_bad_minutes_under_the_threshold);
+    tcase_add_test(tests, a_long_overload_first_spends_the_burst_bank);
+    tcase_add_loop_test(tests, autoscale_bills_only_what_a_bucket_lets_through, 0, 2);
+    tcase_add_test(tests, a_frequent_spike_costs_the_same_each_time);
     tcase_add_loop_test(tests, a_rate_limit_holds_beside_other_tenants, 0, 6);
     tcase_add_test(tests, a_retry_budget_holds_where_retries_would_succeed);
     tcase_add_test(tests, a_short_spike_in_a_quarter_is_kept);

@@ -10,10 +10,14 @@ void metrics_link_dependents(metrics *m) {
     }
 }
 
+static double judged_rate(const metrics *m, size_t tenant) {
+    tally counts = metrics_judged(&m->tenants[tenant]);
+    return tally_failure_rate(&counts);
+}
+
 static void inherit(metrics *m, tenant_metrics *dependent, size_t from) {
-    double rate = tally_failure_rate(&m->tenants[from].minute);
-    if (dependent->spared == 1 ||
-        rate > tally_failure_rate(&m->tenants[dependent->worst_dependency].minute)) {
+    double rate = judged_rate(m, from);
+    if (dependent->spared == 1 || rate > judged_rate(m, dependent->worst_dependency)) {
         dependent->worst_dependency = from;
     }
     dependent->spared *= 1 - rate;

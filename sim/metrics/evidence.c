@@ -95,7 +95,8 @@ bool metrics_needs_evidence(metrics *m, size_t container) {
         const tenant_metrics *t = &m->tenants[c->tenants.at[i]];
         if (t->minute.throttled <= 0) continue;
         if (t->has_job && t->job_votes.count == 0) return true;
-        if (sev_lacks_evidence(&m->sev, c->tenants.at[i], &t->minute,
+        tally counts = metrics_judged(t);
+        if (sev_lacks_evidence(&m->sev, c->tenants.at[i], &counts,
                                t->worst_in_minute.failure_rate)) {
             return true;
         }

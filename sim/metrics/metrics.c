@@ -156,11 +156,12 @@ static void judge_minute(metrics *m, size_t index, double start_s, double all_re
     const tenant_metrics *t = &m->tenants[index];
     /* Flow names a worst partition in every minute, but gives evidence only in some. */
     bool known = t->witnessed_failed > 0 || t->worst_in_minute.failure_rate == 0;
+    tally counts = metrics_judged(t);
     tenant_minute minute = {
         .tenant = index,
         .container = t->container,
         .start_s = start_s,
-        .counts = &t->minute,
+        .counts = &counts,
         .worst_partition_rate = t->worst_in_minute.failure_rate,
         .unwitnessed_failed = known ? t->minute.failed - t->witnessed_failed : 0,
         .inherited_rate = 1 - t->spared,
@@ -185,7 +186,7 @@ static void note_trouble(metrics *m, size_t index, double start_s, double all_re
         t->worst_partition = t->worst_in_minute;
         t->worst_partition.time_s = start_s;
     }
-    if (t->minute.failed >= SOME_FAILURE || t->spared < 1)
+    if (metrics_judged(t).failed >= SOME_FAILURE || t->spared < 1)
         judge_minute(m, index, start_s, all_requests);
     t->worst_in_minute.failure_rate = 0;
     t->spared = 1;
@@ -208,6 +209,7 @@ static void close_tenant(metrics *m, size_t index, double start_s, double all_re
     if (m->windows) windows_minute(m->windows, index, start_s, &t->minute);
     tally_add(&t->total, &t->minute, 1);
     t->minute = (tally){0};
+    t->chance_failed = 0;
     t->counted = false;
 }
 
@@ -251,7 +253,7 @@ void metrics_close_minute(metrics *m, double start_s) {
     for (size_t i = 0; i < m->counted_tenants.count; i++) {
         const tenant_metrics *t = &m->tenants[tenants[i]];
         tally_add(&all, &t->minute, 1);
-        if (t->dependents.count && t->minute.failed >= SOME_FAILURE) {
+        if (t->dependents.count && metrics_judged(t).failed >= SOME_FAILURE) {
             metrics_fail_dependents(m, tenants[i]);
         }
     }

@@ -27,6 +27,7 @@ typedef struct {
 typedef struct {
     /* Of the open minute. */
     tally minute;
+    double chance_failed; /* see metrics_chance_failures */
     bool counted, offline, has_job;
     size_t container;
     double spared; /* the share of its requests that its dependencies did not fail */
@@ -109,6 +110,20 @@ static inline tally *metrics_tenant(metrics *m, size_t tenant) {
     return &t->minute;
 }
 container_minute *metrics_container(metrics *m, size_t container);
+
+/* Where the counts are expected values: the SEV rule is to see this many more failures, or fewer,
+ * in the open minute. */
+static inline void metrics_chance_failures(metrics *m, size_t tenant, double failed) {
+    m->tenants[tenant].chance_failed += failed;
+}
+
+/* The open minute as the SEV rule sees it. */
+static inline tally metrics_judged(const tenant_metrics *t) {
+    tally counts = t->minute;
+    counts.failed += t->chance_failed;
+    counts.served -= t->chance_failed;
+    return counts;
+}
 
 /* This part of the tenant's open minute went to another region's container than its own. */
 void metrics_demand_elsewhere(metrics *m, size_t tenant, size_t container, double ru_offered,

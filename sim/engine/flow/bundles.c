@@ -86,14 +86,26 @@ static void make_bundles(bundling *b, const world *w) {
     g_free(own);
 }
 
-/* The gate is served like one large partition that has only the container-wide budgets. */
-static ts_class gate_rules(const ts_class *rules, double partitions) {
+static double most_served_ru_per_s(const ts_class *rules, const store *s) {
+    double each = tightest_rate_ru_per_s(rules, TS_PER_PARTITION, store_limit(s));
+    for (const ts_budget *u = rules->budgets; u < rules->budgets + rules->budget_count; u++) {
+        if (u->bank_s > 0) each = fmax(each, u->peak_ru_per_s);
+    }
+    return each * (double)s->live_count;
+}
+
+/* The gate is served like one large partition that has only the container-wide budgets. Those that
+ * the partitions could never spend are left out, or both stages would refuse the same peaks. */
+static ts_class gate_rules(const ts_class *rules, const store *s) {
     ts_class gate = *rules;
-    gate.fairness.free_share /= partitions;
+    gate.fairness.free_share /= (double)s->live_count;
     gate.budget_count = 0;
-    for (size_t i = 0; i < rules->budget_count; i++) {
-        if (rules->budgets[i].scope != TS_PER_CONTAINER) continue;
-        gate.budgets[gate.budget_count] = rules->budgets[i];
+    for (const ts_budget *u = rules->budgets; u < rules->budgets + rules->budget_count; u++) {
+        if (u->scope != TS_PER_CONTAINER ||
+            u->ru_per_s + u->share * store_capacity(s) >= most_served_ru_per_s(rules, s)) {
+            continue;
+        }
+        gate.budgets[gate.budget_count] = *u;
         gate.budgets[gate.budget_count++].scope = TS_PER_PARTITION;
     }
     return gate;
@@ -101,8 +113,8 @@ static ts_class gate_rules(const ts_class *rules, double partitions) {
 
 void bundling_resize(bundling *b) {
     const container *c = b->container;
-    double limit = store_limit(&c->store), partitions = (double)c->store.live_count;
-    b->tightest_share = b->tightest_key_share = INFINITY;
+    double limit = store_limit(&c->store);
+    b->tightest_share = b->tightest_key_share = b->key_cap_share = INFINITY;
     b->has_bank = false;
     for (size_t i = 0; i < b->kinds.count; i++) {
         const ts_class *rules = c->routes.at[b->kinds.at[i].route].client.rules;
@@ -110,14 +122,18 @@ void bundling_resize(bundling *b) {
             fmin(b->tightest_share, tightest_in_scope_ru(rules, TS_PER_PARTITION, limit) / limit);
         b->tightest_key_share =
             fmin(b->tightest_key_share, tightest_in_scope_ru(rules, TS_PER_KEY, limit) / limit);
+        b->key_cap_share =
+            fmin(b->key_cap_share, tightest_rate_ru_per_s(rules, TS_PER_KEY, limit) / limit);
         for (const ts_budget *u = rules->budgets; u < rules->budgets + rules->budget_count; u++) {
-            b->has_bank |=
-                u->bank_s > 0 &&
-                u->peak_ru_per_s > u->ru_per_s + u->share * store_weakest_limit(&c->store);
+            double rate = u->ru_per_s + u->share * store_weakest_limit(&c->store);
+            if (u->bank_s <= 0 || u->peak_ru_per_s <= rate) continue;
+            b->has_bank = true;
+            b->bank_s = u->bank_s;
+            b->bank_peak_ru_per_s = u->peak_ru_per_s;
         }
     }
     for (size_t i = 0; b->gate_rules && i < c->routes.count; i++) {
-        b->gate_rules[i] = gate_rules(c->routes.at[i].client.rules, partitions);
+        b->gate_rules[i] = gate_rules(c->routes.at[i].client.rules, &c->store);
         b->gate_clients[i] = c->routes.at[i].client;
         b->gate_clients[i].rules = &b->gate_rules[i];
     }
@@ -136,7 +152,7 @@ void bundling_start(bundling *b, const world *w, const container *c) {
     }
     bool gated = false;
     for (const route *r = c->routes.at; r < c->routes.at + c->routes.count; r++) {
-        gated |= gate_rules(r->client.rules, 1).budget_count > 0;
+        gated |= isfinite(tightest_rate_ru_per_s(r->client.rules, TS_PER_CONTAINER, 0));
     }
     if (gated) {
         b->gate_clients = g_new(client, c->routes.count);

@@ -52,7 +52,11 @@ typedef struct {
     double passed, kept;
     double bursts_passed; /* the gate smooths bursts to this share */
     outcome in_stage[STAGES], in_minute;
-    double failed_here, share_here; /* scratch: on the partition at hand */
+    /* How the failures for each request vary from minute to minute: the standard deviation of what
+     * all partitions share, and the variance of what is each one's own. */
+    double shared_deviation, own_variance;
+    double luck;                                    /* the open minute's failures over their mean */
+    double failed_here, deviation_here, share_here; /* scratch: on the partition at hand */
     double worst_failure_rate, worst_share;
     uint32_t worst_partition;
 } bundle;
@@ -76,7 +80,9 @@ typedef struct {
 
     /* Of the limit: the least that the rules allow a partition, and a key. */
     double tightest_share, tightest_key_share;
-    bool has_bank; /* that could lift a second at the present limit */
+    double key_cap_share; /* the same for what a key can be served */
+    bool has_bank;        /* that could lift a second at the present limit */
+    double bank_s, bank_peak_ru_per_s;
 
     /* By route, or NULL if no budget is container-wide. */
     client *gate_clients;

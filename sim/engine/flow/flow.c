@@ -13,7 +13,8 @@ static void *start(world *w) {
                 .containers = g_new0(flow_container, w->containers.count),
                 .table = {.head_start = HEAD_START_S / w->scenario->duration_s},
                 .admission = {.draws = random_named((rng){0}, "order")},
-                .draws = random_named((rng){0}, "samples")};
+                .draws = random_named((rng){0}, "samples"),
+                .luck = random_named(w->draws, "luck")};
     for (size_t i = 0; i < w->containers.count; i++)
         f->containers[i].container = w->containers.at[i];
     return f;
@@ -104,6 +105,7 @@ static void close_minute(void *self) {
     for (size_t i = 0; i < w->active.count; i++) {
         flow_container *x = &f->containers[w->active.at[i]->index];
         flow_report(f, x);
+        banks_advance(x, w->minute_start_s, w->minute_end_s);
         if (!x->stepping) continue;
         replicas_restart_counts(x, w->minute_end_s);
         *vector_push(f->lingering) = x;

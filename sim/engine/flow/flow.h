@@ -89,7 +89,7 @@ typedef struct {
     situation situation;
     table table;
     admission admission;
-    rng draws;
+    rng draws, luck; /* only the second depends on the seed */
     VECTOR(partition_row) rows;
     VECTOR(double) edges, bursts;
     VECTOR(group *) unmatched;
@@ -107,6 +107,18 @@ void flow_weigh_all(flow_container *x);
 static inline bool flow_has_gate(const flow_container *x) {
     return x->bundles.gate_rules && x->container->store.live_count > 1;
 }
+
+/* ---- banks.c */
+
+/* Follows every minute of a container, whose groups hold its mean load. */
+void banks_advance(flow_container *x, int64_t from_s, int64_t until_s);
+
+/* The limit under which a steady state describes the group. */
+double banks_limit_ru_per_s(const flow_container *x, const group *g);
+
+/* ---- use.c */
+
+second_load flow_usable_load(const flow_container *x, const group *g);
 
 /* ---- stretches.c */
 

@@ -30,10 +30,12 @@ typedef struct group {
     /* For the users of the group. */
     double limit_ru_per_s;
     second_load load;
-    bool contested; /* it could overflow */
-    /* In a stepped minute: the highest expected second and SCALE_INTERVAL_S, and the one at hand.
-     */
-    double spike_ru, scaled_ru_per_s, interval_ru;
+    bool contested;  /* it could overflow */
+    double banked_s; /* of its limit */
+    int64_t banked_until_s;
+    /* In a stepped minute, of the load that it can use: the second and the SCALE_INTERVAL_S at
+     * hand, and the highest of each. */
+    double usable_ru, interval_ru, spike_ru, scaled_ru_per_s;
     struct replicas *replicas;
     struct group *stand_in; /* steps in its place, or NULL */
     double stands_for;      /* the partitions that its stations speak for; 0 with a stand-in */

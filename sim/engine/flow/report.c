@@ -104,8 +104,9 @@ static void report_peaks(const flow *f, flow_container *x, const group *worst,
     minute->busiest_second_ru =
         fmax(x->busiest_second_ru, highest_second_ru(&x->whole_peak, &whole, minute_s));
     double seconds = minute_s * (double)worst->members.count;
+    second_load usable = flow_usable_load(x, worst);
     minute->used_share =
-        highest_second_ru(&x->worst_peak, &worst->load, seconds) / worst->limit_ru_per_s;
+        highest_second_ru(&x->worst_peak, &usable, seconds) / worst->limit_ru_per_s;
     for (size_t i = 0; x->stepping && i < x->groups.live.count; i++) {
         const group *g = x->groups.live.at[i];
         minute->used_share = MAX(minute->used_share, g->spike_ru / g->limit_ru_per_s);
@@ -115,7 +116,8 @@ static void report_peaks(const flow *f, flow_container *x, const group *worst,
     double hour_s = fmin(HOUR_S, w->scenario->duration_s);
     for (size_t i = 0; i < x->groups.live.count; i++) {
         const group *g = x->groups.live.at[i];
-        second_moments second = moments_of(&g->load);
+        usable = flow_usable_load(x, g);
+        second_moments second = moments_of(&usable);
         double count = (double)g->members.count, least_ru = x->stepping ? g->scaled_ru_per_s : 0;
         double own_ru = fmax(least_ru, peak_expected(second, SCALE_INTERVAL_S, hour_s));
         double any_ru = fmax(least_ru, peak_expected(second, SCALE_INTERVAL_S, hour_s * count));
@@ -146,6 +148,20 @@ static void report_demand(const flow *f, flow_container *x) {
     report_heat(f, x, worst, minute, scale);
 }
 
+/* A container-wide budget refuses alike on every partition and key, so it shows as a mean one. */
+static void spread_rows(flow *f, partition_minute *evidence, const store *s) {
+    evidence->partitions = (double)s->live_count;
+    evidence->low = 0;
+    evidence->high = POSITION_END / s->live_count;
+    evidence->limit_ru_per_s /= evidence->partitions;
+    for (partition_row *row = f->rows.at; row < f->rows.at + f->rows.count; row++) {
+        tally whole = row->counts;
+        row->key = NO_KEY;
+        row->counts = (tally){0};
+        tally_add(&row->counts, &whole, 1 / evidence->partitions);
+    }
+}
+
 static void give_evidence(flow *f, const flow_container *x, const group *g, double partitions,
                           double minutes) {
     const store *s = &x->container->store;
@@ -153,13 +169,14 @@ static void give_evidence(flow *f, const flow_container *x, const group *g, doub
     uint32_t id = gate ? x->groups.live.at[0]->members.at[0] : g->members.at[0];
     partition_minute evidence = {.container = x->container->index,
                                  .id = id,
-                                 .low = gate ? 0 : s->partitions.at[id].low,
-                                 .high = gate ? POSITION_END : s->partitions.at[id].high,
+                                 .low = s->partitions.at[id].low,
+                                 .high = s->partitions.at[id].high,
                                  .limit_ru_per_s = g->limit_ru_per_s,
                                  .partitions = partitions,
                                  .minutes = minutes,
                                  .rows = f->rows.at,
                                  .row_count = f->rows.count};
+    if (gate && f->rows.count) spread_rows(f, &evidence, s);
     metrics_partition(f->world->metrics, &evidence);
 }
 

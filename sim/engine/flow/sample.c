@@ -55,11 +55,11 @@ table_entry *entry_new(const situation *s, double scale, double pressure, uint64
     table_entry *e = g_new(table_entry, 1);
     *e = (table_entry){s->limit_ru_per_s,
                        s->alone,
-                       pressure,
+                       .pressure = pressure,
                        .lane_count = s->lanes.count,
                        .lanes = g_new0(sampled_lane, s->lanes.count),
                        .draws = {seed}};
-    double variance = 0;
+    double variance = 0, of_bursts = 0;
     for (size_t i = 0; i < s->lanes.count; i++) {
         const lane *l = &s->lanes.at[i];
         const moments *m = &l->offered;
@@ -71,7 +71,9 @@ table_entry *entry_new(const situation *s, double scale, double pressure, uint64
         while (*first < i && !(l->own_bursts && s->lanes.at[*first].kind_id == l->kind_id))
             ++*first;
         variance += scale * (m->ru_squared + scale * m->burst_variance);
+        of_bursts += scale * scale * m->burst_variance;
     }
+    e->burst_share = of_bursts > 0 ? of_bursts / variance : 0;
     e->noise = sqrt(variance) / (s->limit_ru_per_s * MAX(1, pressure));
     e->warm_up_s = warm_up_s(e, s);
     return e;
@@ -89,20 +91,31 @@ static void offer(table_entry *e, station *s, const client *from, double ru, dou
     }
 }
 
+static void end_minute(sampled_lane *l) {
+    l->minutes++;
+    l->failed_sum += l->minute_failed;
+    l->failed_squared += l->minute_failed * l->minute_failed;
+    l->minute_failed = 0;
+}
+
 /* Moves a second's counts to the lanes. */
 static void take_counts(table_entry *e, station *s, int64_t now_s) {
     enum { CELLS_KEPT_MAX = 200 };
+    int64_t counted_s = now_s + 1 - (int64_t)e->warm_up_s;
+    bool ends_minute = counted_s > 0 && counted_s % MINUTE_S == 0;
     for (size_t i = 0; i < s->cells.count; i++) {
         cell *c = &s->cells.at[i];
-        if (now_s >= (int64_t)e->warm_up_s) {
+        if (counted_s > 0) {
             tally_add(&e->lanes[c->client->id].counts, &c->counts, 1);
             e->lanes[c->client->id].second_ru += c->counts.ru_served;
+            e->lanes[c->client->id].minute_failed += c->counts.failed;
         }
         c->counts = (tally){0};
     }
     for (sampled_lane *l = e->lanes; l < e->lanes + e->lane_count; l++) {
         l->served_ru_squared += l->second_ru * l->second_ru;
         l->second_ru = 0;
+        if (ends_minute) end_minute(l);
     }
     if (s->cells.count > CELLS_KEPT_MAX + s->batches.count) station_restart_counts(s, now_s + 1);
 }
@@ -131,6 +144,12 @@ static void conclude(sampled_lane *l, const wait_histogram *waits, double second
         double poisson = mean_ru * l->counts.ru_served / l->counts.served;
         double bursts = l->served_ru_squared / seconds - mean_ru * mean_ru - poisson;
         l->bursts_served = fmin(1, sqrt(fmax(0, bursts)) / mean_ru / l->burstiness);
+    }
+    l->minute_failed = 0;
+    if (l->failed_sum > 0) {
+        double mean = l->failed_sum / l->minutes;
+        double variance = l->failed_squared / l->minutes - mean * mean;
+        l->failure_spread = sqrt(fmax(0, variance - mean)) / mean;
     }
     if (concluded <= 0) return;
     double odds = l->counts.failed / fmax(l->counts.served, NONE_SERVED);

@@ -189,8 +189,9 @@ static bool repeats(const situation *s, const lane *l, const ts_budget *budget) 
            is_charged(l - 1, budget, l->key);
 }
 
-void situation_describe(situation *s, const bundling *b, const group *g, stage at) {
-    s->limit_ru_per_s = g->limit_ru_per_s;
+void situation_describe(situation *s, const bundling *b, const group *g, double limit_ru_per_s,
+                        stage at) {
+    s->limit_ru_per_s = limit_ru_per_s;
     s->alone = b->container->store.live_count == 1 && b->gate_rules;
     s->absolute = at == GATE_STAGE || b->has_bank;
     s->pressures.count = s->lanes.count = 0;

@@ -45,7 +45,8 @@ typedef struct {
     VECTOR(size_t) places;
 } situation;
 
-void situation_describe(situation *s, const bundling *b, const group *g, stage at);
+void situation_describe(situation *s, const bundling *b, const group *g, double limit_ru_per_s,
+                        stage at);
 void situation_clear(situation *s);
 
 /* The same for situations that differ by a small factor on every rate, or too little to matter. */

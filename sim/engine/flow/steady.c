@@ -6,7 +6,7 @@
 enum { GATE_ROUNDS = 4 };
 
 static void look_up(flow *f, const flow_container *x, const group *g, stage at, double seconds) {
-    situation_describe(&f->situation, &x->bundles, g, at);
+    situation_describe(&f->situation, &x->bundles, g, banks_limit_ru_per_s(x, g), at);
     table_look_up(&f->table, &f->situation, g->weight * seconds / f->world->scenario->duration_s);
 }
 
@@ -17,11 +17,17 @@ static void note_worst(bundle *u, const group *g, double share, double failure_r
     u->worst_partition = g->members.at[0];
 }
 
+static void add_deviation(bundle *u, double members, double burst_share, double part) {
+    double each = part * u->deviation_here;
+    u->shared_deviation += sqrt(burst_share) * members * each;
+    u->own_variance += (1 - burst_share) * members * each * each;
+}
+
 /* Adds the group's outcome to each bundle's `in_stage`. */
 static void serve_group(flow *f, flow_container *x, const group *g, stage at, double seconds) {
     look_up(f, x, g, at, seconds);
     const situation *s = &f->situation;
-    double members = (double)MAX(g->members.count, 1);
+    double members = (double)MAX(g->members.count, 1), part = seconds / MINUTE_S;
     for (const piece *p = s->pieces.at; p && p < s->pieces.at + s->pieces.count; p++) {
         bundle *u = &x->bundles.bundles.at[p->bundle];
         double share = g->atoms.at[p->atom].share;
@@ -29,6 +35,10 @@ static void serve_group(flow *f, flow_container *x, const group *g, stage at, do
         u->in_stage[at].throttled += own.throttled * share * members;
         u->in_stage[at].failed += own.failed * share * members;
         u->failed_here += own.failed * share;
+        if (own.failed > 0) {
+            u->deviation_here +=
+                own.failed * share * f->table.higher->lanes[p->lane].failure_spread;
+        }
         u->share_here += share;
         if (at == GATE_STAGE && f->table.nearest) {
             u->bursts_passed = f->table.nearest->lanes[p->lane].bursts_served;
@@ -39,7 +49,8 @@ static void serve_group(flow *f, flow_container *x, const group *g, stage at, do
         if (at == PARTITION_STAGE && u->share_here > 0) {
             note_worst(u, g, u->share_here, u->failed_here / u->share_here);
         }
-        u->failed_here = u->share_here = 0;
+        if (u->deviation_here > 0) add_deviation(u, members, f->table.higher->burst_share, part);
+        u->failed_here = u->deviation_here = u->share_here = 0;
     }
 }
 
@@ -91,9 +102,23 @@ static tally counts_of(double requests, double ru, outcome each) {
     return (tally){requests, requests * ru, served, served * ru, requests * each.throttled, failed};
 }
 
+/* Failures come in clumps, so a tenant whose mean is under its threshold still has bad minutes.
+ * The counts stay expected values, but the SEV rule sees a draw. The bundles of a container draw
+ * from copies of one stream, so that they have their bad minutes together. */
+static void draw_luck(flow *f, const flow_container *x) {
+    rng minute = {random_bits(&f->luck)};
+    for (size_t i = 0; i < x->bundles.offered_bundles.count; i++) {
+        bundle *u = bundling_offered(&x->bundles, i);
+        if (u->in_minute.failed <= 0) continue;
+        double deviation = sqrt(u->shared_deviation * u->shared_deviation + u->own_variance);
+        u->luck = random_gamma_of_mean_1(&(rng){minute.state}, deviation / u->in_minute.failed);
+    }
+}
+
 void steady_count(flow *f, flow_container *x) {
     world *w = f->world;
     const container *c = x->container;
+    if (x->throttled) draw_luck(f, x);
     for (size_t i = 0; i < c->sending.count; i++) {
         const route *r = &c->routes.at[c->sending.at[i]];
         const bundle *u = &x->bundles.bundles.at[x->bundles.bundle_of[r->client.id]];
@@ -101,14 +126,18 @@ void steady_count(flow *f, flow_container *x) {
         tally counts = counts_of(requests, r->ru, u->in_minute);
         if (r->kind == ROUTE_PIECES) world_note_piece_failures(r, u->worst_failure_rate);
         world_count(w, r, &counts);
-        if (u->worst_failure_rate <= 0 || r->kind != ROUTE_PLAIN) continue;
+        if (counts.failed <= 0 || r->kind != ROUTE_PLAIN) continue;
+        double drawn = fmin(requests, random_poisson(&f->luck, counts.failed * u->luck));
+        metrics_chance_failures(w->metrics, r->client.tenant, drawn - counts.failed);
+        if (u->worst_failure_rate <= 0) continue;
         const partition *p = &c->store.partitions.at[u->worst_partition];
         metrics_worst_partition(w->metrics, r->client.tenant, u->worst_failure_rate,
                                 requests * u->worst_share * u->worst_failure_rate, p->low, p->high);
     }
     for (size_t i = 0; x->throttled && i < x->bundles.offered_bundles.count; i++) {
-        bundling_offered(&x->bundles, i)->in_minute = (outcome){0};
-        bundling_offered(&x->bundles, i)->worst_failure_rate = 0;
+        bundle *u = bundling_offered(&x->bundles, i);
+        u->in_minute = (outcome){0};
+        u->worst_failure_rate = u->shared_deviation = u->own_variance = 0;
     }
 }
 

@@ -130,8 +130,8 @@ static void pass_gate(const flow_container *x, sender *s) {
 
 static void note_spike(group *g, int64_t now_s) {
     if (now_s % MINUTE_S == 0) g->spike_ru = g->scaled_ru_per_s = 0;
-    g->interval_ru = (now_s % SCALE_INTERVAL_S ? g->interval_ru : 0) + g->load.mean_ru;
-    g->spike_ru = MAX(g->spike_ru, g->load.mean_ru);
+    g->interval_ru = (now_s % SCALE_INTERVAL_S ? g->interval_ru : 0) + g->usable_ru;
+    g->spike_ru = MAX(g->spike_ru, g->usable_ru);
     g->scaled_ru_per_s = MAX(g->scaled_ru_per_s, g->interval_ru / SCALE_INTERVAL_S);
 }
 
@@ -140,6 +140,9 @@ static void step_second(flow *f, flow_container *x, span *minute, int64_t now_s,
     if (moved || x->resized) {
         flow_weigh(x);
         stand_ins_count(x);
+        for (size_t i = 0; i < x->groups.live.count; i++) {
+            x->groups.live.at[i]->usable_ru = flow_usable_load(x, x->groups.live.at[i]).mean_ru;
+        }
     }
     turn t = {f, x, &x->gate, GATE_STAGE, now_s, .counted = counted};
     bool gated = flow_has_gate(x) && step_group(&t), stepped = gated;

@@ -100,6 +100,7 @@ void table_look_up(table *t, const situation *s, double weight) {
     const table_entry *low = entry_at(t, &q, step, weight * (1 - part));
     const table_entry *high = part > 0 ? entry_at(t, &q, step + 1, weight * part) : low;
     t->nearest = part < 0.5 ? low : high;
+    t->higher = high;
     for (size_t i = 0; i < s->lanes.count; i++) {
         const sampled_lane *a = &low->lanes[i], *b = &high->lanes[i];
         double odds = between(a->failure_odds, b->failure_odds, part), failed = odds / (1 + odds);

@@ -15,7 +15,11 @@ typedef struct {
     tally counts;
     double second_ru, served_ru_squared; /* for the variance of what a second serves */
     double bursts_served;                /* the burstiness of that, as a share of its own */
-    wait_histogram *waits;               /* NULL until one of its requests has waited */
+    /* How much more than a Poisson count its failures vary by the minute, as a share of their mean.
+     */
+    double failure_spread;
+    double minute_failed, minutes, failed_sum, failed_squared;
+    wait_histogram *waits; /* NULL until one of its requests has waited */
     /* Both change by factors from step to step, so their logarithms are kept too. */
     struct sampled_value {
         double value, log;
@@ -29,6 +33,7 @@ typedef struct {
 typedef struct {
     double limit_ru_per_s;
     bool alone;
+    double burst_share;     /* of a second's variance; bursts reach all partitions at once */
     double pressure, noise; /* the standard deviation of a second, as a share of the limit */
     sampled_lane *lanes;
     size_t lane_count;
@@ -46,7 +51,7 @@ typedef struct {
 
     /* Of the last look-up. */
     VECTOR(outcome) outcomes; /* by lane */
-    const table_entry *nearest;
+    const table_entry *nearest, *higher;
 } table;
 
 /* Fills `outcomes`. `weight` is the share of a tenant's run that they will stand for. */

@@ -1,0 +1,29 @@
+/* A steady state has a full bank under the limit and an empty one over it. But a daily peak can
+ * live on its bank for an hour, so each group's is followed here by its mean load. */
+#include "engine/flow/flow.h"
+
+/* A partition that draws on its bank fares like one that is this full, and has it in reserve. */
+static const double AS_IF_LOAD = 0.9;
+
+void banks_advance(flow_container *x, int64_t from_s, int64_t until_s) {
+    const store *s = &x->container->store;
+    for (size_t i = 0; x->bundles.has_bank && i < x->groups.live.count; i++) {
+        group *g = x->groups.live.at[i];
+        double spare = 1 - MIN(g->load.mean_ru, x->bundles.bank_peak_ru_per_s) / g->limit_ru_per_s;
+        /* A container with no traffic has no minutes. */
+        double idle_s =
+            (double)(from_s - MAX(g->banked_until_s, s->partitions.at[g->members.at[0]].born_s));
+        g->banked_s = MIN(g->banked_s + MAX(0, idle_s), x->bundles.bank_s);
+        g->banked_s = CLAMP(g->banked_s + spare * (double)(until_s - from_s), 0, x->bundles.bank_s);
+        g->banked_until_s = until_s;
+    }
+}
+
+/* The bank counts if it lasts for half of the minute. */
+double banks_limit_ru_per_s(const flow_container *x, const group *g) {
+    double limit = g->limit_ru_per_s, load = g->load.mean_ru;
+    if (load <= limit || g->banked_s <= 0) return limit;
+    double lifted = MIN(load / AS_IF_LOAD, x->bundles.bank_peak_ru_per_s);
+    return (MIN(load, lifted) - limit) * MINUTE_S / 2 <= g->banked_s * limit ? MAX(limit, lifted)
+                                                                             : limit;
+}

@@ -5,16 +5,19 @@
 /* A partition that draws on its bank fares like one that is this full, and has it in reserve. */
 static const double AS_IF_LOAD = 0.9;
 
+double banks_banked_s(const flow_container *x, const group *g, int64_t now_s) {
+    /* A new partition has nothing, and a container with no traffic has no minutes. */
+    int64_t born_s = x->container->store.partitions.at[g->members.at[0]].born_s;
+    double idle_s = (double)(now_s - MAX(g->banked_until_s, born_s));
+    return MIN(g->banked_s + MAX(0, idle_s), x->bundles.bank_s);
+}
+
 void banks_advance(flow_container *x, int64_t from_s, int64_t until_s) {
-    const store *s = &x->container->store;
     for (size_t i = 0; x->bundles.has_bank && i < x->groups.live.count; i++) {
         group *g = x->groups.live.at[i];
         double spare = 1 - MIN(g->load.mean_ru, x->bundles.bank_peak_ru_per_s) / g->limit_ru_per_s;
-        /* A container with no traffic has no minutes. */
-        double idle_s =
-            (double)(from_s - MAX(g->banked_until_s, s->partitions.at[g->members.at[0]].born_s));
-        g->banked_s = MIN(g->banked_s + MAX(0, idle_s), x->bundles.bank_s);
-        g->banked_s = CLAMP(g->banked_s + spare * (double)(until_s - from_s), 0, x->bundles.bank_s);
+        double banked_s = banks_banked_s(x, g, from_s) + spare * (double)(until_s - from_s);
+        g->banked_s = CLAMP(banked_s, 0, x->bundles.bank_s);
         g->banked_until_s = until_s;
     }
 }

@@ -113,6 +113,9 @@ static inline bool flow_has_gate(const flow_container *x) {
 /* Follows every minute of a container, whose groups hold its mean load. */
 void banks_advance(flow_container *x, int64_t from_s, int64_t until_s);
 
+/* In seconds of its limit. */
+double banks_banked_s(const flow_container *x, const group *g, int64_t now_s);
+
 /* The limit under which a steady state describes the group. */
 double banks_limit_ru_per_s(const flow_container *x, const group *g);
 

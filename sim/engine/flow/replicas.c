@@ -30,8 +30,9 @@ static size_t wanted(const flow_container *x, const group *g) {
 static station *fresh_station(const flow_container *x, const group *g, int64_t now_s) {
     const store *s = &x->container->store;
     bool gate = g == &x->gate;
+    /* A station banks all the time since its birth. */
     int64_t born_s =
-        gate ? (int64_t)x->container->from_s : s->partitions.at[g->members.at[0]].born_s;
+        gate ? (int64_t)x->container->from_s : now_s - (int64_t)banks_banked_s(x, g, now_s);
     station *made = station_new(0, gate ? store_capacity(s) : store_limit_of(s, g->members.at[0]),
                                 MIN(born_s, now_s), NULL);
     if (s->live_count == 1) made->container = &made->own;

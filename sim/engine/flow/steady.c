@@ -36,8 +36,7 @@ static void serve_group(flow *f, flow_container *x, const group *g, stage at, do
         u->in_stage[at].failed += own.failed * share * members;
         u->failed_here += own.failed * share;
         if (own.failed > 0) {
-            u->deviation_here +=
-                own.failed * share * f->table.higher->lanes[p->lane].failure_spread;
+            u->deviation_here += own.failed * share * f->table.failure_spreads.at[p->lane];
         }
         u->share_here += share;
         if (at == GATE_STAGE && f->table.nearest) {
@@ -49,7 +48,7 @@ static void serve_group(flow *f, flow_container *x, const group *g, stage at, do
         if (at == PARTITION_STAGE && u->share_here > 0) {
             note_worst(u, g, u->share_here, u->failed_here / u->share_here);
         }
-        if (u->deviation_here > 0) add_deviation(u, members, f->table.higher->burst_share, part);
+        if (u->deviation_here > 0) add_deviation(u, members, f->table.nearest->burst_share, part);
         u->failed_here = u->deviation_here = u->share_here = 0;
     }
 }

@@ -89,6 +89,7 @@ static query query_of(const situation *s) {
 
 void table_look_up(table *t, const situation *s, double weight) {
     vector_reserve(t->outcomes, s->lanes.count);
+    vector_reserve(t->failure_spreads, s->lanes.count);
     t->nearest = NULL;
     if (s->pressures.count == 0) {
         for (size_t i = 0; i < s->lanes.count; i++) t->outcomes.at[i] = (outcome){0};
@@ -100,11 +101,13 @@ void table_look_up(table *t, const situation *s, double weight) {
     const table_entry *low = entry_at(t, &q, step, weight * (1 - part));
     const table_entry *high = part > 0 ? entry_at(t, &q, step + 1, weight * part) : low;
     t->nearest = part < 0.5 ? low : high;
-    t->higher = high;
     for (size_t i = 0; i < s->lanes.count; i++) {
         const sampled_lane *a = &low->lanes[i], *b = &high->lanes[i];
         double odds = between(a->failure_odds, b->failure_odds, part), failed = odds / (1 + odds);
         t->outcomes.at[i] = (outcome){failed + between(a->retries, b->retries, part), failed};
+        /* A spread takes far longer to measure than a mean. */
+        t->failure_spreads.at[i] =
+            (a->failed_sum > 0 && a->minutes > b->minutes ? a : b)->failure_spread;
     }
 }
 
@@ -112,6 +115,7 @@ void table_clear(table *t) {
     for (size_t i = 0; i < t->entries.count; i++) entry_free(t->entries.at[i]);
     vector_free(t->entries);
     vector_free(t->outcomes);
+    vector_free(t->failure_spreads);
     index_free(&t->index);
     admission_clear(&t->admission);
 }

@@ -50,8 +50,9 @@ typedef struct {
     double head_start; /* what a new entry is expected to be used for */
 
     /* Of the last look-up. */
-    VECTOR(outcome) outcomes; /* by lane */
-    const table_entry *nearest, *higher;
+    VECTOR(outcome) outcomes; /* by lane, like the next */
+    VECTOR(double) failure_spreads;
+    const table_entry *nearest;
 } table;
 
 /* Fills `outcomes`. `weight` is the share of a tenant's run that they will stand for. */

@@ -13,49 +13,59 @@ static const double ABSOLUTE = 0.002, RELATIVE = 0.05, STANDARD_ERRORS = 4, STAR
 
 typedef struct {
     const cJSON *document;
-    cJSON **models; /* flow's, then exact's for each seed */
+    const char *resolution;
+    GPtrArray *models; /* by seed */
 } runs;
 
 static void run_one(void *context, size_t index) {
     const runs *all = context;
     g_autoptr(cJSON) copy = cJSON_Duplicate(all->document, true);
-    json_set(copy, "resolution", cJSON_CreateString(index ? "exact" : "flow"));
-    json_set(copy, "seed", cJSON_CreateNumber((double)MAX(index, 1)));
+    json_set(copy, "resolution", cJSON_CreateString(all->resolution));
+    json_set(copy, "seed", cJSON_CreateNumber((double)index + 1));
     run_request request = {copy, "test.json", ".", .catalog = &BUILT_IN_CATALOG, .jobs = 1};
     g_autoptr(cJSON) result = run_scenario(&request, NULL);
     g_assert(result);
-    all->models[index] = cJSON_DetachItemFromObject(result, "models");
+    all->models->pdata[index] = cJSON_DetachItemFromObject(result, "models");
 }
 
-/* Whether chance changed when partitions split, which one run of flow cannot average over. */
-static bool splits_by_chance(const cJSON *model, GPtrArray *exact) {
-    for (guint i = 0; i < exact->len; i++) {
-        const cJSON *one = json_get(exact->pdata[i], model->string);
-        const cJSON *first = json_get(exact->pdata[0], model->string);
-        if (!cJSON_Compare(json_find(one, "series.partitions"),
-                           json_find(first, "series.partitions"), true)) {
-            return true;
-        }
-    }
-    return false;
+static GPtrArray *run_seeds(const cJSON *document, const char *resolution, int seeds) {
+    GPtrArray *models = g_ptr_array_new_with_free_func((GDestroyNotify)cJSON_Delete);
+    g_ptr_array_set_size(models, seeds);
+    parallel_for(models->len, 0, run_one, &(runs){document, resolution, models});
+    return models;
 }
 
-static bool compare_rate(accuracy *a, const cJSON *flow, GPtrArray *exact, const char *path,
-                         const char *name) {
-    double *values = g_new(double, exact->len);
-    for (guint i = 0; i < exact->len; i++) values[i] = test_number(exact->pdata[i], "%s", path);
-    double mean = gsl_stats_mean(values, 1, exact->len);
-    double standard_error = gsl_stats_sd(values, 1, exact->len) / sqrt(exact->len);
-    g_free(values);
-    double allowed = fmax(ABSOLUTE, RELATIVE * mean) + STANDARD_ERRORS * standard_error;
-    double value = test_number(flow, "%s", path), error = fabs(value - mean);
+typedef struct {
+    double mean, standard_error;
+} estimate;
+
+static estimate estimate_of(const GPtrArray *models, const char *path) {
+    g_autofree double *values = g_new(double, models->len);
+    for (guint i = 0; i < models->len; i++) values[i] = test_number(models->pdata[i], "%s", path);
+    return (estimate){gsl_stats_mean(values, 1, models->len),
+                      gsl_stats_sd(values, 1, models->len) / sqrt(models->len)};
+}
+
+typedef struct {
+    const char *name;
+    const cJSON *document, *flow;
+    GPtrArray *exact, *flow_seeds; /* the second is NULL until it is needed */
+} comparison;
+
+/* One run of flow has one history of splits, so where it is off, flow gets exact's seeds too. */
+static void compare_rate(accuracy *a, comparison *c, const char *path) {
+    estimate exact = estimate_of(c->exact, path);
+    double allowed = fmax(ABSOLUTE, RELATIVE * exact.mean) + STANDARD_ERRORS * exact.standard_error;
+    double value = test_number(c->flow, "%s", path), error = fabs(value - exact.mean);
     g_array_append_val(a->errors, error);
     a->rates++;
-    if (error <= allowed) return true;
+    if (error <= allowed) return;
+    if (!c->flow_seeds) c->flow_seeds = run_seeds(c->document, "flow", (int)c->exact->len);
+    double mean = estimate_of(c->flow_seeds, path).mean;
     a->rates_off++;
-    printf("%s: %s is %g in flow and %g in exact, where %g is allowed\n", name, path, value, mean,
-           allowed);
-    return false;
+    a->means_off += fabs(mean - exact.mean) > allowed;
+    printf("%s: %s is %g in flow, %g over its seeds, and %g in exact, where %g is allowed\n",
+           c->name, path, value, mean, exact.mean, allowed);
 }
 
 /* Each incident of one has its match in the other. Those that start together may swap places. */
@@ -93,10 +103,10 @@ static void compare_sevs(accuracy *a, const cJSON *model, GPtrArray *exact, cons
 
 void accuracy_add(accuracy *a, cJSON *document, int seeds, const char *name) {
     if (!a->errors) a->errors = g_array_new(false, false, sizeof(double));
-    g_autoptr(GPtrArray) exact = g_ptr_array_new_with_free_func((GDestroyNotify)cJSON_Delete);
-    g_ptr_array_set_size(exact, seeds + 1);
-    parallel_for(exact->len, 0, run_one, &(runs){document, (cJSON **)exact->pdata});
-    g_autoptr(cJSON) flow = g_ptr_array_steal_index(exact, 0);
+    g_autoptr(GPtrArray) exact = run_seeds(document, "exact", seeds);
+    g_autoptr(GPtrArray) first = run_seeds(document, "flow", 1);
+    const cJSON *flow = first->pdata[0];
+    comparison c = {name, document, flow, .exact = exact};
     for (const cJSON *model = flow->child; model; model = model->next) {
         for (const cJSON *tenant = json_get(model, "tenants")->child; tenant;
              tenant = tenant->next) {
@@ -104,12 +114,12 @@ void accuracy_add(accuracy *a, cJSON *document, int seeds, const char *name) {
                 g_autofree char *path =
                     g_strdup_printf("%s.tenants.%s.%s", model->string, tenant->string,
                                     i ? "failure_rate" : "throttle_rate");
-                if (!compare_rate(a, flow, exact, path, name))
-                    a->off_by_splits += splits_by_chance(model, exact);
+                compare_rate(a, &c, path);
             }
         }
         compare_sevs(a, model, exact, name);
     }
+    if (c.flow_seeds) g_ptr_array_unref(c.flow_seeds);
     cJSON_Delete(document);
     fflush(stdout);
 }
@@ -122,7 +132,7 @@ void accuracy_print(accuracy *a, const char *title) {
     g_array_sort(a->errors, ascending);
     const double *sorted = &g_array_index(a->errors, double, 0);
     printf("| %s | %d of %d | %d | %.5f | %.4f | %d of %d |\n", title, a->rates - a->rates_off,
-           a->rates, a->off_by_splits,
+           a->rates, a->rates - a->means_off,
            gsl_stats_quantile_from_sorted_data(sorted, 1, a->errors->len, 0.5),
            gsl_stats_quantile_from_sorted_data(sorted, 1, a->errors->len, 0.95),
            a->sev_cases - a->sev_off, a->sev_cases);

@@ -6,7 +6,7 @@
 typedef struct {
     int rates, rates_off;   /* throttle and failure rates of tenants */
     int sev_cases, sev_off; /* models on whose SEVs exact's seeds agree */
-    int off_by_splits;      /* of `rates_off`: where exact's own seeds split at different times */
+    int means_off;          /* of `rates_off`: those where flow's mean over the seeds is off too */
     GArray *errors;         /* of double: each rate's absolute error */
 } accuracy;
 

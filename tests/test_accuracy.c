@@ -18,8 +18,7 @@ static const struct {
     {"Random, 12 hours (steady states)", 20, 0, {12 * HOUR_S, 2, 3000}},
 };
 
-/* One exact run of the shrunk quarter takes a minute. */
-enum { QUARTER_SEEDS = 5 };
+enum { FULL_SEEDS = 30, QUICK_SEEDS = 10 };
 
 static bool is_full(void) {
     return g_getenv("FULL_ACCURACY") != NULL;
@@ -29,14 +28,14 @@ static bool is_full(void) {
 static void end_row(accuracy *row, const char *title, accuracy *total) {
     if (is_full()) accuracy_print(row, title);
     ck_assert_int_gt(row->rates, 0);
-    total->rates_off += row->rates_off - row->off_by_splits;
+    total->means_off += row->means_off;
     total->sev_cases += row->sev_cases;
     total->sev_off += row->sev_off;
     accuracy_clear(row);
 }
 
 static void judge(const accuracy *total) {
-    ck_assert_int_eq(total->rates_off, 0);
+    ck_assert_int_eq(total->means_off, 0);
     ck_assert_int_le(total->sev_off, total->sev_cases / 100);
 }
 
@@ -47,7 +46,8 @@ START_TEST(random_scenarios_agree) {
         for (size_t n = 0; n < (is_full() ? KINDS[i].full_count : KINDS[i].quick_count); n++) {
             size_t number = 1000 * (i + 1) + n;
             g_autofree char *name = g_strdup_printf("scenario %zu", number);
-            accuracy_add(&row, random_scenario(number, KINDS[i].size), is_full() ? 30 : 10, name);
+            accuracy_add(&row, random_scenario(number, KINDS[i].size),
+                         is_full() ? FULL_SEEDS : QUICK_SEEDS, name);
         }
         if (row.errors) end_row(&row, KINDS[i].title, &total);
     }
@@ -93,7 +93,7 @@ static cJSON *shrunk_quarter(double by) {
 
 START_TEST(shrunk_quarter_agrees) {
     accuracy row = {0}, total = {0};
-    accuracy_add(&row, shrunk_quarter(100), QUARTER_SEEDS, "quarter");
+    accuracy_add(&row, shrunk_quarter(100), FULL_SEEDS, "quarter");
     end_row(&row, "The quarter, shrunk a hundredfold", &total);
     judge(&total);
 }

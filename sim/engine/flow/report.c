@@ -10,6 +10,9 @@ static const double EVIDENCE_GAP_SHARE = 0.4, EVIDENCE_GAP_MAX_MINUTES = 120;
  * worst one or the whole container passes its highest load by this much. */
 static const double HEAT_GAIN = 1.03;
 
+/* This far from the threshold of a watch, chance is taken to make no difference. */
+static const double SURE_DEVIATIONS = 2.5;
+
 /* A peak is estimated anew when its mean has moved by this share. */
 static const double PEAK_DRIFT = 0.02;
 
@@ -32,29 +35,24 @@ static double top_key_ru_per_s(const flow_container *x, const group *g) {
     return top;
 }
 
-/* Chance breaks a run of minutes that are only expected to be busy. This is the longest run that
- * has more likely than not been seen, if each minute is busy with that chance. */
-static double likely_run_s(double run_s, double chance) {
-    if (chance >= 1) return run_s;
-    double starts = 1 + run_s / MINUTE_S * (1 - chance);
-    return fmin(run_s, MINUTE_S * fmax(1, floor(log(starts / M_LN2) / -log(chance))));
-}
-
-static void note_busy(world *w, const flow_container *x, const group *g, double above_ru_per_s) {
+/* Near the threshold chance decides which partitions are busy in a minute, as it does in exact. */
+static void note_busy(flow *f, const flow_container *x, const group *g, double above_ru_per_s) {
+    world *w = f->world;
     container *c = x->container;
-    double top_key = top_key_ru_per_s(x, g), minute_s = metrics_minute_s(w->metrics);
-    double chance =
-        erfc((above_ru_per_s - g->load.mean_ru) / sqrt(2 * g->load.variance / minute_s)) / 2;
-    size_t first = c->busy.count;
+    double minute_s = metrics_minute_s(w->metrics), mean_ru = g->load.mean_ru;
+    if (isinf(above_ru_per_s)) return;
+    double deviation_ru = sqrt(g->load.variance / minute_s);
+    if (mean_ru + SURE_DEVIATIONS * deviation_ru <= above_ru_per_s) return;
+    if (mean_ru - SURE_DEVIATIONS * deviation_ru > above_ru_per_s) deviation_ru = 0;
+    double top_key_share = top_key_ru_per_s(x, g) / mean_ru;
     for (size_t i = 0; i < g->members.count; i++) {
-        /* As in exact, a partition made in this minute has had only part of its demand. */
+        /* A partition made in this minute has had only part of its demand. */
         int64_t born_s = c->store.partitions.at[g->members.at[i]].born_s;
         double part = (double)(w->minute_end_s - MAX(born_s, w->minute_start_s)) / minute_s;
-        if (part * g->load.mean_ru <= above_ru_per_s) continue;
-        world_note_busy(w, c, g->members.at[i], part * g->load.mean_ru, part * top_key);
-    }
-    for (size_t i = first; i < c->busy.count; i++) {
-        c->busy.at[i].busy_for_s = likely_run_s(c->busy.at[i].busy_for_s, chance);
+        double demand =
+            part * (mean_ru + (deviation_ru ? deviation_ru * random_normal(&f->luck) : 0));
+        if (demand <= above_ru_per_s) continue;
+        world_note_busy(w, c, g->members.at[i], demand, demand * top_key_share);
     }
 }
 
@@ -127,7 +125,7 @@ static void report_peaks(const flow *f, flow_container *x, const group *worst,
     }
 }
 
-static void report_demand(const flow *f, flow_container *x) {
+static void report_demand(flow *f, flow_container *x) {
     world *w = f->world;
     container *c = x->container;
     container_minute *minute = metrics_container(w->metrics, c->index);
@@ -140,8 +138,7 @@ static void report_demand(const flow *f, flow_container *x) {
         const group *g = x->hot.at[i];
         if (g->load.mean_ru * worst->limit_ru_per_s > worst->load.mean_ru * g->limit_ru_per_s)
             worst = g;
-        if (g->load.mean_ru <= watched * g->limit_ru_per_s) continue;
-        note_busy(w, x, g, watched * g->limit_ru_per_s);
+        note_busy(f, x, g, watched * g->limit_ru_per_s);
     }
     minute->worst_load = scale * worst->load.mean_ru / worst->limit_ru_per_s;
     report_peaks(f, x, worst, minute);

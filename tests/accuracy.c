@@ -28,10 +28,10 @@ static void run_one(void *context, size_t index) {
     all->models->pdata[index] = cJSON_DetachItemFromObject(result, "models");
 }
 
-static GPtrArray *run_seeds(const cJSON *document, const char *resolution, int seeds) {
+static GPtrArray *run_seeds(const cJSON *document, const char *chosen, int seeds) {
     GPtrArray *models = g_ptr_array_new_with_free_func((GDestroyNotify)cJSON_Delete);
     g_ptr_array_set_size(models, seeds);
-    parallel_for(models->len, 0, run_one, &(runs){document, resolution, models});
+    parallel_for(models->len, 0, run_one, &(runs){document, chosen, models});
     return models;
 }
 

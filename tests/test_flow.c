@@ -45,6 +45,19 @@ START_TEST(a_retry_budget_holds_where_retries_would_succeed) {
     assert_figure(result, "attempts", 1.1 * requests, 0.01 * requests);
 }
 
+/* On average the retries fit the budget, but not in the ten seconds around a burst. */
+START_TEST(a_retry_budget_runs_out_in_bursts) {
+    double failure_rates[BOTH];
+    for (int resolution = EXACT; resolution < BOTH; resolution++) {
+        g_autoptr(cJSON) result =
+            run_at(resolution, "'duration': '8h', 'tenants': {'app': {'rate': 450, 'ru': 10, "
+                               "'burstiness': 1, 'retry_budget': 0.1}}, " ONE_PARTITION);
+        failure_rates[resolution] = test_number(result, "models.m.failure_rate");
+    }
+    ck_assert_double_gt(failure_rates[EXACT], 0.02);
+    ck_assert_double_eq_tol(failure_rates[FLOW], failure_rates[EXACT], 0.5 * failure_rates[EXACT]);
+}
+
 /* Over a month most spikes are served by one group that stands in for the others. */
 START_TEST(a_frequent_spike_costs_the_same_each_time) {
     const char *members =
@@ -182,6 +195,7 @@ START_TEST(auto_is_exact_where_that_is_cheap) {
 }
 
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, a_retry_budget_runs_out_in_bursts);
     tcase_add_test(tests, chance_makes_bad_minutes_under_the_threshold);
     tcase_add_test(tests, a_long_overload_first_spends_the_burst_bank);
     tcase_add_loop_test(tests, autoscale_bills_only_what_a_bucket_lets_through, 0, 2);

@@ -4,6 +4,7 @@
  * apart, since its requests meet their own crowd. */
 #pragma once
 
+#include "engine/flow/clumps.h"
 #include "engine/overflow.h"
 #include "engine/world/world.h"
 
@@ -52,11 +53,9 @@ typedef struct {
     double passed, kept;
     double bursts_passed; /* the gate smooths bursts to this share */
     outcome in_stage[STAGES], in_minute;
-    /* How the failures for each request vary from minute to minute: the standard deviation of what
-     * all partitions share, and the variance of what is each one's own. */
-    double shared_deviation, own_variance;
-    double luck;                                    /* the open minute's failures over their mean */
-    double failed_here, deviation_here, share_here; /* scratch: on the partition at hand */
+    clump_sum clumps[CLUMP_KINDS];  /* of `in_minute` */
+    double luck;                    /* the open minute's failures over their mean */
+    double failed_here, share_here; /* scratch: on the partition at hand */
     double worst_failure_rate, worst_share;
     uint32_t worst_partition;
 } bundle;

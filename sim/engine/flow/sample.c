@@ -91,31 +91,29 @@ static void offer(table_entry *e, station *s, const client *from, double ru, dou
     }
 }
 
-static void end_minute(sampled_lane *l) {
-    l->minutes++;
-    l->failed_sum += l->minute_failed;
-    l->failed_squared += l->minute_failed * l->minute_failed;
-    l->minute_failed = 0;
-}
-
 /* Moves a second's counts to the lanes. */
 static void take_counts(table_entry *e, station *s, int64_t now_s) {
     enum { CELLS_KEPT_MAX = 200 };
     int64_t counted_s = now_s + 1 - (int64_t)e->warm_up_s;
-    bool ends_minute = counted_s > 0 && counted_s % MINUTE_S == 0;
     for (size_t i = 0; i < s->cells.count; i++) {
         cell *c = &s->cells.at[i];
         if (counted_s > 0) {
-            tally_add(&e->lanes[c->client->id].counts, &c->counts, 1);
-            e->lanes[c->client->id].second_ru += c->counts.ru_served;
-            e->lanes[c->client->id].minute_failed += c->counts.failed;
+            sampled_lane *l = &e->lanes[c->client->id];
+            tally_add(&l->counts, &c->counts, 1);
+            l->second_ru += c->counts.ru_served;
+            l->clumps[FAILURE_CLUMPS].in_stretch += c->counts.failed;
+            l->clumps[REFUSAL_CLUMPS].in_stretch += c->counts.throttled;
         }
         c->counts = (tally){0};
     }
     for (sampled_lane *l = e->lanes; l < e->lanes + e->lane_count; l++) {
         l->served_ru_squared += l->second_ru * l->second_ru;
         l->second_ru = 0;
-        if (ends_minute) end_minute(l);
+    }
+    for (clump_kind of = 0; of < CLUMP_KINDS && counted_s > 0; of++) {
+        if (counted_s % clump_stretch_s(of)) continue;
+        for (size_t i = 0; i < e->lane_count; i++)
+            clump_sample_end_stretch(&e->lanes[i].clumps[of]);
     }
     if (s->cells.count > CELLS_KEPT_MAX + s->batches.count) station_restart_counts(s, now_s + 1);
 }
@@ -145,11 +143,9 @@ static void conclude(sampled_lane *l, const wait_histogram *waits, double second
         double bursts = l->served_ru_squared / seconds - mean_ru * mean_ru - poisson;
         l->bursts_served = fmin(1, sqrt(fmax(0, bursts)) / mean_ru / l->burstiness);
     }
-    l->minute_failed = 0;
-    if (l->failed_sum > 0) {
-        double mean = l->failed_sum / l->minutes;
-        double variance = l->failed_squared / l->minutes - mean * mean;
-        l->failure_spread = sqrt(fmax(0, variance - mean)) / mean;
+    for (clump_kind of = 0; of < CLUMP_KINDS; of++) {
+        l->clumps[of].in_stretch = 0;
+        l->spreads[of] = clump_sample_spread(&l->clumps[of]);
     }
     if (concluded <= 0) return;
     double odds = l->counts.failed / fmax(l->counts.served, NONE_SERVED);

@@ -17,12 +17,6 @@ static void note_worst(bundle *u, const group *g, double share, double failure_r
     u->worst_partition = g->members.at[0];
 }
 
-static void add_deviation(bundle *u, double members, double burst_share, double part) {
-    double each = part * u->deviation_here;
-    u->shared_deviation += sqrt(burst_share) * members * each;
-    u->own_variance += (1 - burst_share) * members * each * each;
-}
-
 /* Adds the group's outcome to each bundle's `in_stage`. */
 static void serve_group(flow *f, flow_container *x, const group *g, stage at, double seconds) {
     look_up(f, x, g, at, seconds);
@@ -35,8 +29,11 @@ static void serve_group(flow *f, flow_container *x, const group *g, stage at, do
         u->in_stage[at].throttled += own.throttled * share * members;
         u->in_stage[at].failed += own.failed * share * members;
         u->failed_here += own.failed * share;
-        if (own.failed > 0) {
-            u->deviation_here += own.failed * share * f->table.failure_spreads.at[p->lane];
+        if (own.throttled > 0) {
+            const double *spreads = f->table.spreads.at[p->lane];
+            u->clumps[FAILURE_CLUMPS].here += part * share * own.failed * spreads[FAILURE_CLUMPS];
+            u->clumps[REFUSAL_CLUMPS].here +=
+                part * share * own.throttled * spreads[REFUSAL_CLUMPS];
         }
         u->share_here += share;
         if (at == GATE_STAGE && f->table.nearest) {
@@ -48,8 +45,10 @@ static void serve_group(flow *f, flow_container *x, const group *g, stage at, do
         if (at == PARTITION_STAGE && u->share_here > 0) {
             note_worst(u, g, u->share_here, u->failed_here / u->share_here);
         }
-        if (u->deviation_here > 0) add_deviation(u, members, f->table.nearest->burst_share, part);
-        u->failed_here = u->deviation_here = u->share_here = 0;
+        for (clump_sum *sum = u->clumps; sum < u->clumps + CLUMP_KINDS; sum++) {
+            if (sum->here > 0) clump_sum_end_group(sum, members, f->table.nearest->burst_share);
+        }
+        u->failed_here = u->share_here = 0;
     }
 }
 
@@ -101,7 +100,7 @@ static tally counts_of(double requests, double ru, outcome each) {
     return (tally){requests, requests * ru, served, served * ru, requests * each.throttled, failed};
 }
 
-/* Failures come in clumps, so a tenant whose mean is under its threshold still has bad minutes.
+/* A tenant whose mean is under its threshold still has bad minutes.
  * The counts stay expected values, but the SEV rule sees a draw. The bundles of a container draw
  * from copies of one stream, so that they have their bad minutes together. */
 static void draw_luck(flow *f, const flow_container *x) {
@@ -109,7 +108,7 @@ static void draw_luck(flow *f, const flow_container *x) {
     for (size_t i = 0; i < x->bundles.offered_bundles.count; i++) {
         bundle *u = bundling_offered(&x->bundles, i);
         if (u->in_minute.failed <= 0) continue;
-        double deviation = sqrt(u->shared_deviation * u->shared_deviation + u->own_variance);
+        double deviation = clump_sum_deviation(&u->clumps[FAILURE_CLUMPS]);
         u->luck = random_gamma_of_mean_1(&(rng){minute.state}, deviation / u->in_minute.failed);
     }
 }
@@ -124,6 +123,10 @@ void steady_count(flow *f, flow_container *x) {
         double requests = w->calendar.requests[r->stream->feed] * r->share;
         tally counts = counts_of(requests, r->ru, u->in_minute);
         if (r->kind == ROUTE_PIECES) world_note_piece_failures(r, u->worst_failure_rate);
+        if (r->client.give_up_chance) {
+            world_note_refusal_deviation(r, requests *
+                                                clump_sum_deviation(&u->clumps[REFUSAL_CLUMPS]));
+        }
         world_count(w, r, &counts);
         if (counts.failed <= 0 || r->kind != ROUTE_PLAIN) continue;
         double drawn = fmin(requests, random_poisson(&f->luck, counts.failed * u->luck));
@@ -136,7 +139,8 @@ void steady_count(flow *f, flow_container *x) {
     for (size_t i = 0; x->throttled && i < x->bundles.offered_bundles.count; i++) {
         bundle *u = bundling_offered(&x->bundles, i);
         u->in_minute = (outcome){0};
-        u->worst_failure_rate = u->shared_deviation = u->own_variance = 0;
+        u->worst_failure_rate = 0;
+        memset(u->clumps, 0, sizeof u->clumps);
     }
 }
 

@@ -89,7 +89,7 @@ static query query_of(const situation *s) {
 
 void table_look_up(table *t, const situation *s, double weight) {
     vector_reserve(t->outcomes, s->lanes.count);
-    vector_reserve(t->failure_spreads, s->lanes.count);
+    vector_reserve(t->spreads, s->lanes.count);
     t->nearest = NULL;
     if (s->pressures.count == 0) {
         for (size_t i = 0; i < s->lanes.count; i++) t->outcomes.at[i] = (outcome){0};
@@ -106,8 +106,9 @@ void table_look_up(table *t, const situation *s, double weight) {
         double odds = between(a->failure_odds, b->failure_odds, part), failed = odds / (1 + odds);
         t->outcomes.at[i] = (outcome){failed + between(a->retries, b->retries, part), failed};
         /* A spread takes far longer to measure than a mean. */
-        t->failure_spreads.at[i] =
-            (a->failed_sum > 0 && a->minutes > b->minutes ? a : b)->failure_spread;
+        bool lower_is_surer =
+            low->sampled_s > high->sampled_s && (a->counts.failed > 0 || b->counts.failed == 0);
+        t->spreads.at[i] = (lower_is_surer ? a : b)->spreads;
     }
 }
 
@@ -115,7 +116,7 @@ void table_clear(table *t) {
     for (size_t i = 0; i < t->entries.count; i++) entry_free(t->entries.at[i]);
     vector_free(t->entries);
     vector_free(t->outcomes);
-    vector_free(t->failure_spreads);
+    vector_free(t->spreads);
     index_free(&t->index);
     admission_clear(&t->admission);
 }

@@ -15,11 +15,9 @@ typedef struct {
     tally counts;
     double second_ru, served_ru_squared; /* for the variance of what a second serves */
     double bursts_served;                /* the burstiness of that, as a share of its own */
-    /* How much more than a Poisson count its failures vary by the minute, as a share of their mean.
-     */
-    double failure_spread;
-    double minute_failed, minutes, failed_sum, failed_squared;
-    wait_histogram *waits; /* NULL until one of its requests has waited */
+    clump_sample clumps[CLUMP_KINDS];
+    double spreads[CLUMP_KINDS]; /* of those */
+    wait_histogram *waits;       /* NULL until one of its requests has waited */
     /* Both change by factors from step to step, so their logarithms are kept too. */
     struct sampled_value {
         double value, log;
@@ -51,7 +49,7 @@ typedef struct {
 
     /* Of the last look-up. */
     VECTOR(outcome) outcomes; /* by lane, like the next */
-    VECTOR(double) failure_spreads;
+    VECTOR(const double *) spreads;
     const table_entry *nearest;
 } table;
 

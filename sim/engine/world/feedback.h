@@ -26,6 +26,7 @@ typedef struct {
     double give_up_aim, last_move;   /* before rounding, and how that last changed */
     int halvings;                    /* of its moves */
     tally step;
+    double step_deviation; /* of its refusals, where they are expected values */
     int64_t steered_s;
 } retry_budget;
 

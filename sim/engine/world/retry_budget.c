@@ -2,6 +2,8 @@
  * the last few seconds to their share of the requests. */
 #include "engine/world/feedback.h"
 
+#include <gsl/gsl_cdf.h>
+
 static const double MEMORY_S = 10;
 
 /* The chance of a retry moves in steps of 4%, so that flow meets the same value again. */
@@ -18,6 +20,19 @@ static double approach(retry_budget *b, double give_up_chance) {
     return b->give_up_aim + ldexp(move, -b->halvings);
 }
 
+void world_note_refusal_deviation(const route *r, double refusals) {
+    if (r->state && r->state->budget) r->state->budget->step_deviation += refusals;
+}
+
+/* The share of the wanted retries that fit, if they are a gamma variate with this spread. */
+static double share_that_fits(double wanted, double allowed, double spread) {
+    const double spread_min = 0.03;
+    if (spread < spread_min || wanted <= 0) return wanted > allowed ? allowed / wanted : 1;
+    double shape = 1 / (spread * spread), scale = wanted / shape;
+    return gsl_cdf_gamma_P(allowed, shape + 1, scale) +
+           allowed / wanted * gsl_cdf_gamma_Q(allowed, shape, scale);
+}
+
 void retry_budget_steer(retry_budget *b, int64_t now_s) {
     if (now_s <= b->steered_s) return;
     double step_s = (double)(now_s - b->steered_s), kept = 1 - b->give_up_chance;
@@ -27,11 +42,13 @@ void retry_budget_steer(retry_budget *b, int64_t now_s) {
     b->requests = b->requests * fade + step->requests;
     b->wanted_retries = b->wanted_retries * fade + wanted;
     double allowed = b->retries_per_request * b->requests;
-    kept = b->wanted_retries > allowed ? fmax(0, allowed) / b->wanted_retries : 1;
+    double spread = step->throttled > 0 ? b->step_deviation / step->throttled : 0;
+    kept = share_that_fits(b->wanted_retries, fmax(0, allowed), spread);
     if (b->retries_per_request == 0) kept = 0;
     b->give_up_aim = step_s > MEMORY_S ? approach(b, 1 - kept) : 1 - kept;
     b->give_up_chance =
         1 - exp2(round(log2(1 - b->give_up_aim) * STEPS_PER_DOUBLING) / STEPS_PER_DOUBLING);
     b->step = (tally){0};
+    b->step_deviation = 0;
     b->steered_s = now_s;
 }

@@ -129,6 +129,10 @@ void world_count(world *w, const route *r, const tally *outcomes);
  * partition in the open minute. The highest counts. */
 void world_note_piece_failures(const route *r, double failure_rate);
 
+/* Where world_count gets the expected 429s of a route under a retry budget: their standard
+ * deviation from one stretch of the budget's memory to the next, scaled to the minute. */
+void world_note_refusal_deviation(const route *r, double refusals);
+
 /* Lets a container's jobs and retry budgets react to the outcomes before `now_s`, by changing the
  * `share` and `give_up_chance` of its `steered` routes. Without it they react once a minute. */
 void world_steer(world *w, container *c, int64_t now_s);

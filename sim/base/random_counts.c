@@ -78,7 +78,7 @@ static double poisson_by_rejection(rng *stream, double mean) {
 }
 
 double random_poisson(rng *stream, double mean) {
-    if (mean <= 0) return 0;
+    if (!(mean > 0)) return 0;
     if (mean < REJECTION_FROM_MEAN) return search_from_zero(stream, (ratios){mean, 0}, exp(-mean));
     if (mean > POISSON_MEAN_MAX) return round(mean + sqrt(mean) * random_normal(stream));
     return poisson_by_rejection(stream, mean);

@@ -188,7 +188,14 @@ START_TEST(each_seed_must_hold) {
     ck_assert_ptr_null(json_find(kept, "models.phase1.series"));
 }
 
+START_TEST(a_series_is_judged_though_it_is_not_kept) {
+    g_auto(test_outcome) run =
+        test_shell("tenantsim check $ROOT/tests/worked/uneven-split.json -o kept");
+    ck_assert_msg(run.status == 0, "%s", run.out);
+}
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, a_series_is_judged_though_it_is_not_kept);
     tcase_add_loop_test(tests, paths_and_bounds, 0, G_N_ELEMENTS(CASES));
     tcase_add_loop_test(tests, windows_agree_with_adding_up_every_stretch, 0, 60);
     tcase_add_test(tests, a_window_catches_what_the_whole_run_hides);

@@ -68,11 +68,12 @@ static int check_file(checker *c, const char *path, const char *saved, GError **
         g_autoptr(cJSON) result = saved && i == 0 && c->seeds > 1
                                       ? seeds_run(&s.request, c->seeds, error)
                                       : run_scenario(&s.request, error);
-        if (!result || (saved && i == 0 && !save(result, saved, error))) return EXIT_OTHER_FAILURE;
+        if (!result) return EXIT_OTHER_FAILURE;
         g_autofree char *suite =
             c->seeds > 1 ? g_strdup_printf("%s, seed %.0f", path, read->seed + i) : g_strdup(path);
         int own = judge(c, suite, result);
         status = MAX(status, own);
+        if (saved && i == 0 && !save(result, saved, error)) return EXIT_OTHER_FAILURE;
     }
     g_autofree char *line = g_strdup_printf(
         "%s (%s)", path, format_several((double)read->expect.count, "expectation").text);

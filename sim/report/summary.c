@@ -136,12 +136,16 @@ static void append_cost(GString *text, const cJSON *models, const cJSON *best) {
 static void add_expectations(document *d, const cJSON *result) {
     g_autoptr(GPtrArray) outcomes = expect_judge(result);
     if (outcomes->len == 0 || result_seeds(result) > 1) return;
-    size_t met = 0;
+    size_t met = 0, unknown = 0;
     for (size_t i = 0; i < outcomes->len; i++) {
-        met += ((const expect_outcome *)outcomes->pdata[i])->state == EXPECT_MET;
+        const expect_outcome *outcome = outcomes->pdata[i];
+        met += outcome->state == EXPECT_MET;
+        unknown += outcome->state == EXPECT_UNKNOWN;
     }
-    document_add(d, BLOCK_ASIDE, "Expectations met: %zu of %u%s.", met, outcomes->len,
-                 met < outcomes->len ? " (tenantsim check lists the others)" : "");
+    g_autofree char *absent = g_strdup_printf("; this result lacks the figures of %zu", unknown);
+    document_add(d, BLOCK_ASIDE, "Expectations met: %zu of %u%s%s.", met, outcomes->len,
+                 unknown ? absent : "",
+                 met + unknown < outcomes->len ? " (tenantsim check lists the others)" : "");
 }
 
 void summary_add_verdict(document *d, const cJSON *result) {

@@ -2,7 +2,7 @@
  * live on its bank for an hour, so each group's is followed here by its mean load. */
 #include "engine/flow/flow.h"
 
-/* A partition that draws on its bank fares like one that is this full, and has it in reserve. */
+/* A partition that draws on its bank fares like one at this load with a full bank. */
 static const double AS_IF_LOAD = 0.9;
 
 double banks_banked_s(const flow_container *x, const group *g, int64_t now_s) {

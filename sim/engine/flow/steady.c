@@ -100,9 +100,9 @@ static tally counts_of(double requests, double ru, outcome each) {
     return (tally){requests, requests * ru, served, served * ru, requests * each.throttled, failed};
 }
 
-/* A tenant whose mean is under its threshold still has bad minutes.
- * The counts stay expected values, but the SEV rule sees a draw. The bundles of a container draw
- * from copies of one stream, so that they have their bad minutes together. */
+/* A tenant whose mean is under its threshold still has bad minutes. The counts stay expected
+ * values, but the SEV rule sees a draw. The bundles of a container draw from copies of one stream,
+ * so that they have their bad minutes together. */
 static void draw_luck(flow *f, const flow_container *x) {
     rng minute = {random_bits(&f->luck)};
     for (size_t i = 0; i < x->bundles.offered_bundles.count; i++) {

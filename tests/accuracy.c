@@ -40,10 +40,12 @@ typedef struct {
 } estimate;
 
 static estimate estimate_of(const GPtrArray *models, const char *path) {
-    g_autofree double *values = g_new(double, models->len);
+    double *values = g_new(double, models->len);
     for (guint i = 0; i < models->len; i++) values[i] = test_number(models->pdata[i], "%s", path);
-    return (estimate){gsl_stats_mean(values, 1, models->len),
+    estimate found = {gsl_stats_mean(values, 1, models->len),
                       gsl_stats_sd(values, 1, models->len) / sqrt(models->len)};
+    g_free(values);
+    return found;
 }
 
 typedef struct {

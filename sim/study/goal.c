@@ -62,7 +62,7 @@ static char *over_threshold(const cJSON *scenario, const cJSON *model, const cJS
 }
 
 static char *starving(const cJSON *model, const cJSON *tenant) {
-    return cJSON_IsTrue(json_get(tenant, "starved"))
+    return tenant && cJSON_IsTrue(json_get(tenant, "starved"))
                ? g_strdup_printf("in %s, %s starves", model->string, tenant->string)
                : NULL;
 }

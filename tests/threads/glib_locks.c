@@ -26,5 +26,5 @@ void __wrap_g_mutex_unlock(GMutex *mutex) {
 __attribute__((constructor)) static void settle_first_uses(void) {
     g_get_tmp_dir();
     g_file_error_quark();
-    g_strerror(ENOENT);
+    g_assert(g_strerror(ENOENT)); /* a call whose value is unused would be dropped */
 }

@@ -22,6 +22,7 @@ static void serve_group(flow *f, flow_container *x, const group *g, stage at, do
     look_up(f, x, g, at, seconds);
     const situation *s = &f->situation;
     double members = (double)MAX(g->members.count, 1), part = seconds / MINUTE_S;
+    double burst_share = f->table.nearest ? f->table.nearest->burst_share : 0;
     for (const piece *p = s->pieces.at; p && p < s->pieces.at + s->pieces.count; p++) {
         bundle *u = &x->bundles.bundles.at[p->bundle];
         double share = g->atoms.at[p->atom].share;
@@ -46,7 +47,7 @@ static void serve_group(flow *f, flow_container *x, const group *g, stage at, do
             note_worst(u, g, u->share_here, u->failed_here / u->share_here);
         }
         for (clump_sum *sum = u->clumps; sum < u->clumps + CLUMP_KINDS; sum++) {
-            if (sum->here > 0) clump_sum_end_group(sum, members, f->table.nearest->burst_share);
+            if (sum->here > 0) clump_sum_end_group(sum, members, burst_share);
         }
         u->failed_here = u->share_here = 0;
     }

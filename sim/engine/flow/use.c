@@ -29,7 +29,7 @@ static second_load held_back(const flow_container *x, const group *g, const kind
 second_load flow_usable_load(const flow_container *x, const group *g) {
     const bundling *b = &x->bundles;
     if (!b->gate_rules && b->tightest_share >= 1 && isinf(b->key_cap_share)) return g->load;
-    g_autofree moments *here = g_new0(moments, 2 * b->kinds.count);
+    moments *here = g_new0(moments, 2 * b->kinds.count);
     moments *all = here + b->kinds.count;
     for (size_t i = 0; i < b->offered_bundles.count; i++) {
         const bundle *u = bundling_offered(b, i);
@@ -49,5 +49,6 @@ second_load flow_usable_load(const flow_container *x, const group *g) {
         second_load own = held_back(x, g, &b->kinds.at[i], here[i], all[i]);
         second_load_add(&sum, &own, 1);
     }
+    g_free(here);
     return sum;
 }
